@@ -1,0 +1,21 @@
+"""A length between two points in the patient."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+@dataclass(frozen=True, eq=False)
+class Caliper:
+    start_lps: np.ndarray
+    end_lps: np.ndarray
+
+    @property
+    def length_mm(self) -> float:
+        return float(np.linalg.norm(self.end_lps - self.start_lps))
+
+    def projected_length_mm(self, view_direction_lps: ArrayLike) -> float:
+        """The length on the camera plane, as a caliper on a MIP would read."""
+        direction = np.asarray(view_direction_lps, float)
+        return float(np.linalg.norm(np.cross(self.end_lps - self.start_lps, direction / np.linalg.norm(direction))))

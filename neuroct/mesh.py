@@ -1,0 +1,32 @@
+"""Triangle surfaces in the patient, and their VTK form."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from vtkmodules.util.numpy_support import numpy_to_vtk, numpy_to_vtkIdTypeArray, vtk_to_numpy
+from vtkmodules.vtkCommonCore import vtkPoints
+from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkPolyData
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """`triangles` holds rows of three indices into `points_lps`, counter-clockwise as seen from outside."""
+
+    points_lps: np.ndarray
+    triangles: np.ndarray
+
+    @classmethod
+    def from_polydata(cls, polydata: vtkPolyData) -> "Mesh":
+        """Copy polydata that is in LPS and whose polygons are all triangles."""
+        if not polydata.GetNumberOfPolys():
+            return cls(np.empty((0, 3)), np.empty((0, 3), np.int64))
+        corners = vtk_to_numpy(polydata.GetPolys().GetConnectivityArray())
+        return cls(vtk_to_numpy(polydata.GetPoints().GetData()).astype(float), corners.astype(np.int64).reshape(-1, 3))
+
+    def to_polydata(self) -> vtkPolyData:
+        points, cells, polydata = vtkPoints(), vtkCellArray(), vtkPolyData()
+        points.SetData(numpy_to_vtk(self.points_lps, deep=True))
+        cells.SetData(3, numpy_to_vtkIdTypeArray(self.triangles.astype(np.int64).ravel(), deep=True))
+        polydata.SetPoints(points)
+        polydata.SetPolys(cells)
+        return polydata
