@@ -1,0 +1,7 @@
+"""From a lumen surface and a click to a measured aneurysm."""
+
+from neuroct.aneurysm.sac.packing import Coil, packing_density
+from neuroct.aneurysm.sac.result import QUANTITIES, Aneurysm, Neck, Quantity
+from neuroct.aneurysm.sac.viewing import View
+
+__all__ = ["QUANTITIES", "Aneurysm", "Coil", "Neck", "Quantity", "View", "packing_density"]
