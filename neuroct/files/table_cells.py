@@ -1,0 +1,56 @@
+"""One cell of a table: numbers as people write them, and text that no spreadsheet takes for a formula."""
+
+import math
+import re
+from collections.abc import Iterable
+
+Cell = str | float | None
+
+MARK_NAMES = {".": "point", ",": "comma"}
+FORMULA = re.compile(r"'*[=+\-@\t\r]")  # text that has its own apostrophes gets one more, and so reads back the same
+PLAIN_NUMBER = re.compile(r"[+-]?(?=[.,]?\d)\d*(?P<mark>[.,])?\d*(e[+-]?\d+)?", re.IGNORECASE)
+GROUPED_NUMBER = re.compile(r"[+-]?[1-9]\d{0,2}(?P<group>[.,'\s])\d{3}((?P=group)\d{3})*((?!(?P=group))[.,]\d+)?")
+
+
+def value_to_cell(value: Cell, decimal_mark: str) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return f"'{value}" if FORMULA.match(value) else value
+    cell = str(value)
+    if _is_ambiguous(cell):
+        cell += "0"
+    return cell.replace(".", decimal_mark)
+
+
+def cell_to_text(cell: str) -> str:
+    return cell.removeprefix("'") if FORMULA.match(cell) else cell
+
+
+def cell_to_number(cell: str, decimal_mark: str) -> float:
+    """The number in a cell of a table that writes `decimal_mark`. A ValueError says what is wrong with it."""
+    digits = cell.replace("\N{MINUS SIGN}", "-")
+    if _is_ambiguous(digits):
+        if decimal_mark not in digits:
+            whole, part = re.split("[.,]", digits)
+            raise ValueError(
+                f"{cell} is ambiguous in a table with decimal {MARK_NAMES[decimal_mark]}s. "
+                f"Write {whole}{part} or {whole}{decimal_mark}{part}."
+            )
+    elif grouped := GROUPED_NUMBER.fullmatch(digits):
+        digits = digits.replace(grouped["group"], "")
+    if not PLAIN_NUMBER.fullmatch(digits) or not math.isfinite(number := float(digits.replace(",", "."))):
+        raise ValueError(f"{cell!r} is not a number. Write digits only, with no unit." if cell else "it is empty.")
+    return number
+
+
+def decimal_mark_of(cells: Iterable[str]) -> str | None:
+    """The decimal mark of the numbers that leave no doubt, unless there are none or they use both."""
+    numbers = (PLAIN_NUMBER.fullmatch(cell) for cell in cells if not _is_ambiguous(cell))
+    marks = {number["mark"] for number in numbers if number and number["mark"]}
+    return marks.pop() if len(marks) == 1 else None
+
+
+def _is_ambiguous(digits: str) -> bool:
+    """1.234 and 1,234 are each about one or about a thousand, depending on who wrote them."""
+    return bool(GROUPED_NUMBER.fullmatch(digits) and PLAIN_NUMBER.fullmatch(digits))

@@ -1,0 +1,149 @@
+"""Users' tables as spreadsheets save them: ratings, cohort lists and training points."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from neuroct.errors import InputError
+from neuroct.files.table_cells import Cell, cell_to_number, cell_to_text, decimal_mark_of, value_to_cell
+
+USUAL_DECIMAL_MARKS = {",": ".", ";": ",", "\t": "."}  # by delimiter
+ENCODING = "utf-8-sig"  # without the byte order mark, Excel garbles accents
+
+
+@dataclass(frozen=True)
+class Row:
+    """One line of a table. Columns go by `plain_name`, and one that the table lacks reads as empty."""
+
+    place: str  # "FILE, line N", for messages
+    cells: dict[str, str]
+    decimal_mark: str
+
+    def text(self, column: str) -> str:
+        return cell_to_text(self.cells.get(column, ""))
+
+    def number(self, column: str) -> float:
+        try:
+            return cell_to_number(self.text(column), self.decimal_mark)
+        except ValueError as problem:
+            raise InputError(f"{self.place}, column {column}: {problem}") from None
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: tuple[str, ...]
+    rows: tuple[Row, ...]
+    delimiter: str
+    decimal_mark: str
+
+
+def plain_name(name: str) -> str:
+    """A heading or keyword without its letter case and punctuation: "Neck (mm)" is "neck_mm"."""
+    return "_".join(re.findall(r"[^\W_]+", name.casefold()))
+
+
+def read_table(path: Path, required: Sequence[str]) -> Table:
+    """The rows below the first line that names every required column. Titles and empty rows are passed over."""
+    delimiter, columns, lines = _find_header(path, required)
+    if repeated := [name for name in columns if name and columns.count(name) > 1]:
+        raise InputError(f"{path} has more than one column named {repeated[0]}. Rename or remove one.")
+    named = max(index for index, name in enumerate(columns) if name) + 1
+    body = [(line, cells) for line, cells in lines if any(cells) and not _is_header(cells, required)]
+    mark = decimal_mark_of(cell for _, cells in body for cell in cells) or USUAL_DECIMAL_MARKS[delimiter]
+    for line, cells in body:
+        if any(cells[named:]):
+            raise InputError(
+                f"{path}, line {line} has more cells than there are headings. "
+                f"Name every column, and put quotes around any value that holds {delimiter!r}."
+            )
+    rows = (Row(f"{path}, line {line}", dict(zip(columns, cells, strict=False)), mark) for line, cells in body)
+    return Table(columns, tuple(rows), delimiter, mark)
+
+
+def write_table(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Cell]]) -> None:
+    """Write a CSV file, whole or not at all. A value that is missing or None is an empty cell."""
+    text = _rows_to_text(columns, [{name: name for name in columns}, *rows])
+    draft = path.with_name(f".{path.name}.part")
+    try:
+        draft.write_text(text, encoding=ENCODING, newline="")
+        draft.replace(path)
+    except OSError as error:
+        draft.unlink(missing_ok=True)
+        raise _unwritable(path, error) from None
+
+
+def append_rows(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Cell]]) -> None:
+    """Add rows in the table's own column order, delimiter and decimal mark. What it holds stays byte for byte."""
+    if not path.exists() or not path.stat().st_size:
+        write_table(path, columns, rows)
+        return
+    table, before = read_table(path, columns), path.read_bytes()
+    ending = "\r\n" if b"\r\n" in before else "\n"
+    text = "" if before.endswith((b"\n", b"\r")) else ending
+    text += _rows_to_text(table.columns, rows, table.delimiter, table.decimal_mark, ending)
+    try:
+        _append_whole(path, text.encode())
+    except OSError as error:
+        raise _unwritable(path, error) from None
+
+
+def _find_header(path: Path, required: Sequence[str]) -> tuple[str, tuple[str, ...], Iterator[tuple[int, list[str]]]]:
+    """The delimiter under which a line names the required columns, that line's names, and the lines after it."""
+    try:
+        text = path.read_text(encoding=ENCODING)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from None
+    missing = list(required)
+    for delimiter in USUAL_DECIMAL_MARKS:
+        lines = _split_lines(path, text, delimiter)
+        for _, cells in lines:
+            names = tuple(map(plain_name, cells))
+            missing = min(missing, [name for name in required if name not in names], key=len)
+            if not missing:
+                return delimiter, names, lines
+    raise InputError(f"{path} has no column named {' or '.join(missing)}. It needs the headings {', '.join(required)}.")
+
+
+def _split_lines(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    try:
+        for cells in reader:
+            yield reader.line_num, [cell.strip() for cell in cells]
+    except csv.Error as error:
+        raise InputError(f"{path}, line {reader.line_num} is not CSV: {error}.") from None
+
+
+def _is_header(cells: list[str], required: Sequence[str]) -> bool:
+    """Tables that were pasted together repeat their headings."""
+    return set(required) <= set(map(plain_name, cells))
+
+
+def _rows_to_text(
+    columns: Sequence[str],
+    rows: Iterable[Mapping[str, Cell]],
+    delimiter: str = ",",
+    decimal_mark: str = ".",
+    ending: str = "\r\n",
+) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=delimiter, lineterminator=ending)
+    writer.writerows([value_to_cell(row.get(name), decimal_mark) for name in columns] for row in rows)
+    return text.getvalue()
+
+
+def _append_whole(path: Path, addition: bytes) -> None:
+    """In place, so that a table on a shared drive keeps its owner and what other raters add meanwhile."""
+    with path.open("ab", buffering=0) as file:
+        size = file.tell()
+        if file.write(addition) < len(addition):
+            file.truncate(size)
+            raise OSError(0, "the disk is full")
+
+
+def _unwritable(path: Path, error: OSError) -> InputError:
+    return InputError(f"{path} cannot be written: {error.strerror}. If it is open in a spreadsheet, close it there.")
