@@ -1,0 +1,53 @@
+"""Separable filters as one small matrix per axis.
+
+On regions of up to a few hundred voxels a side, a matrix product is several times faster than a convolution, and
+one matrix can interpolate, smooth and differentiate at once.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import ndimage
+
+FWHM_PER_SIGMA = float(np.sqrt(8 * np.log(2)))
+
+
+def apply_along(matrix: np.ndarray, voxels: np.ndarray, axis: int) -> np.ndarray:
+    """Multiply every line of voxels along one axis of a 3D array by `matrix`."""
+    slices, rows, columns = voxels.shape
+    if axis == 0:
+        return (matrix @ voxels.reshape(slices, -1)).reshape(-1, rows, columns)
+    if axis == 1:
+        return matrix @ voxels
+    return (voxels.reshape(-1, columns) @ matrix.T).reshape(slices, rows, -1)
+
+
+def apply_each(matrices: Sequence[np.ndarray], voxels: np.ndarray) -> np.ndarray:
+    for axis, matrix in enumerate(matrices):
+        voxels = apply_along(matrix, voxels, axis)
+    return voxels
+
+
+def gaussian_matrix(size: int, spacing_mm: float, sigma_mm: float, order: int = 0) -> np.ndarray:
+    """Gaussian smoothing of a line of voxels, or its first or second derivative per millimetre."""
+    matrix = ndimage.gaussian_filter1d(np.eye(size), sigma_mm / spacing_mm, axis=0, order=order, truncate=5)
+    return (matrix / spacing_mm**order).astype(np.float32)
+
+
+def blur(voxels: np.ndarray, spacing_mm: np.ndarray, sigma_mm: np.ndarray | float) -> np.ndarray:
+    per_axis = zip(voxels.shape, spacing_mm, np.broadcast_to(sigma_mm, 3), strict=True)
+    return apply_each([gaussian_matrix(*axis) for axis in per_axis], voxels.astype(np.float32, copy=False))
+
+
+def spline_matrix(size: int, positions: np.ndarray) -> np.ndarray:
+    """Cubic spline interpolation of a line of `size` voxels at continuous indices."""
+    weights = np.zeros((len(positions), size))
+    for step in range(-1, 3):
+        knots = np.floor(positions).astype(int) + step
+        distance = np.abs(positions - knots)
+        basis = np.where(distance < 1, 2 / 3 - distance**2 + distance**3 / 2, (2 - distance) ** 3 / 6)
+        reflected = np.minimum(knots % (2 * size), 2 * size - 1 - knots % (2 * size))
+        np.add.at(weights, (np.arange(len(positions)), reflected), basis)
+    matrix = ndimage.spline_filter1d(weights, axis=1, mode="reflect")
+    matrix[np.abs(matrix) < 1e-7] = 0  # the tails would become denormal numbers, which are slow
+    return matrix.astype(np.float32)
