@@ -1,0 +1,24 @@
+"""The ventricles in plain head CT, after Volkau, Puspitasari and Nowinski (2010)."""
+
+from neuroct.ventricles.indices import SPANS_OF_INDEX, Indices, Span
+from neuroct.ventricles.parameters import ALPHA_RANGE, VentricleParameters
+from neuroct.ventricles.parts import Part
+from neuroct.ventricles.result import AlphaEstimate, SliceFit, Stage, VentricleResult
+from neuroct.ventricles.workflow import estimate_alpha, measure_ventricles, with_labels, with_parameters
+
+__all__ = [
+    "ALPHA_RANGE",
+    "SPANS_OF_INDEX",
+    "AlphaEstimate",
+    "Indices",
+    "Part",
+    "SliceFit",
+    "Span",
+    "Stage",
+    "VentricleParameters",
+    "VentricleResult",
+    "estimate_alpha",
+    "measure_ventricles",
+    "with_labels",
+    "with_parameters",
+]
