@@ -1,0 +1,25 @@
+"""Turns the file system's refusals into messages. They give a file's name only: its folders may name a patient."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from neuroct.errors import InputError
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        if not path.is_dir() and not path.stat().st_size:
+            raise InputError(f"{path.name} is empty. Copy or export it again.")
+        yield
+    except OSError as error:
+        raise InputError(f"{path.name} cannot be read: {error.strerror or 'it is damaged'}.") from error
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path.name} cannot be written: {error.strerror or 'the disk may be full'}.") from error
