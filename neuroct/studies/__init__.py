@@ -1,0 +1,1 @@
+"""Work across several results: agreement between raters, follow-up, and cohorts."""
