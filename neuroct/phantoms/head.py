@@ -1,0 +1,98 @@
+"""A plain CT of a schematic head, with the truth about its ventricles."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+import SimpleITK as sitk
+from scipy import ndimage
+from scipy.spatial.transform import Rotation
+
+from neuroct.phantoms.head_anatomy import AIR_HU, BONE_HU, Finding, draw_head
+from neuroct.ventricles.parts import Part
+from neuroct.volume import Volume
+
+FIELD_OF_VIEW_MM = np.array([170.0, 210.0, 180.0])
+FIELD_CENTRE_LPS = np.array([0.0, 5.0, 7.0])
+BLUR_MM = 0.5
+NOISE_AT_5_MM_HU = 3.0
+INFANT_SCALE = 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class HeadPhantom:
+    """`csf_share` is the ventricles' share of each voxel after the scanner's blur, and `labels` is where it is half."""
+
+    scan: Volume
+    labels: Volume
+    csf_share: Volume
+    volume_ml: dict[str, float]
+    evans_index: float
+
+
+def head_phantom(
+    *,
+    slice_mm: float = 5.0,
+    pixel_mm: float = 0.8,
+    enlarge_mm: float = 0.0,
+    turn_degrees: tuple[float, float, float] = (0.0, 0.0, 0.0),
+    midline_shift_mm: float = 0.0,
+    infant: bool = False,
+    findings: Collection[Finding] = (),
+    seed: int = 0,
+) -> HeadPhantom:
+    """The walls of the lateral ventricles move out by `enlarge_mm`: -3 gives slits, 5 hydrocephalus.
+
+    `turn_degrees` is pitch, roll and yaw. An infant's head is smaller and has an open fontanelle.
+    """
+    hu, shares = draw_head(enlarge_mm, midline_shift_mm, findings, open_fontanelle=infant)
+    scale = INFANT_SCALE if infant else 1.0
+    to_head = Rotation.from_euler("xyz", turn_degrees, degrees=True).inv().as_matrix() / scale
+    spacing_mm = np.array([slice_mm, pixel_mm, pixel_mm])
+    shape = np.rint(FIELD_OF_VIEW_MM * scale / spacing_mm).astype(int)
+    grid = Volume(np.empty(shape, bool), spacing_mm, FIELD_CENTRE_LPS * scale - ((shape - 1) * spacing_mm / 2)[::-1])
+
+    noise = ndimage.gaussian_filter(np.random.default_rng(seed).standard_normal(grid.shape, np.float32), (0, 0.6, 0.6))
+    scan = _acquire(hu, to_head, grid, AIR_HU) + noise * (NOISE_AT_5_MM_HU * (5 / slice_mm) ** 0.5 / noise.std())
+    seen = np.zeros((len(Part), *grid.shape), np.float32)
+    for part, share in zip(seen, shares, strict=True):
+        box = grid.box_around(share.index_to_lps(np.argwhere(share.voxels)) @ np.linalg.inv(to_head).T, 3.0)
+        part[box] = _acquire(share, to_head, grid.crop(box), 0.0)
+    total = seen.sum(axis=0)
+    labels = np.where(total >= 0.5, seen.argmax(axis=0) + 1, 0).astype(np.uint8)
+    volume_ml = {
+        part.key: float(share.voxels.sum()) * scale**3 / 1000 for part, share in zip(Part, shares, strict=True)
+    }
+    return HeadPhantom(
+        grid.with_voxels(np.rint(scan).astype(np.int16)),
+        grid.with_voxels(labels),
+        grid.with_voxels(total),
+        {"total": sum(volume_ml.values()), **volume_ml},
+        _evans_index(hu, shares),
+    )
+
+
+def _acquire(field: Volume, to_head: np.ndarray, grid: Volume, outside: float) -> np.ndarray:
+    """The mean over each slice's thickness, blurred in its plane."""
+    layers = int(np.ceil(grid.spacing_mm[0]))
+    image = sitk.GetImageFromArray(field.voxels.astype(np.float32))
+    image.SetOrigin(field.origin_lps)
+    step_mm = grid.spacing_mm / (layers, 1, 1)
+    origin = grid.origin_lps - (0, 0, step_mm[0] * (layers - 1) / 2)
+    size = [int(count) for count in np.multiply(grid.shape, (layers, 1, 1))[::-1]]
+    pose = sitk.AffineTransform(to_head.ravel(), (0, 0, 0))
+    fine = sitk.Resample(image, size, pose, sitk.sitkLinear, origin, step_mm[::-1], np.eye(3).ravel(), outside)
+    slices = sitk.GetArrayViewFromImage(fine).reshape(grid.shape[0], layers, *grid.shape[1:]).mean(axis=1)
+    return ndimage.gaussian_filter(slices, (0, *(BLUR_MM / grid.spacing_mm[1:])))
+
+
+def _evans_index(hu: Volume, shares: list[Volume]) -> float:
+    left, right, third, _ = (share.index_to_lps(np.argwhere(share.voxels >= 0.5)) for share in shares)
+    horns = np.concatenate([left, right])
+    horns = horns[(horns[:, 1] < np.percentile(third[:, 1], 5)) & (horns[:, 2] > 0)]
+    levels = np.unique(horns[:, 2])
+    spans = np.array([np.ptp(horns[horns[:, 2] == level, 0]) + 1 for level in levels])
+    plane = hu.voxels[int(np.median(levels[spans == spans.max()]) - hu.origin_lps[2])]
+    regions, _ = ndimage.label(plane < BONE_HU / 2)
+    inside = regions == regions[tuple(size // 2 for size in plane.shape)]
+    return float(spans.max() / np.count_nonzero(inside.any(axis=0)))
