@@ -1,8 +1,8 @@
 """Limits of agreement between two ways of measuring the same cases.
 
-The limits are Bland and Altman's (Lancet 1986). Their confidence intervals come from recovering variance estimates
-(MOVER; Zou, Stat Methods Med Res 2013), which allows repeated readings and, unlike the limit plus or minus
-t standard errors, keeps its coverage in a small study.
+The limits are Bland and Altman's (Lancet 1986). Their confidence intervals come from the noncentral t distribution,
+because the paper's limit plus or minus t standard errors is too hopeful on the outer side in a small study. They are
+exact for one reading a case, and use Satterthwaite's degrees of freedom for more.
 """
 
 from collections.abc import Sequence
@@ -10,11 +10,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+from scipy import stats
 
 FEWEST_CASES = 3
 TAIL = 0.025  # on each side, of the limits and of every confidence interval
-Z = float(special.ndtri(1 - TAIL))
+Z = float(stats.norm.ppf(1 - TAIL))
+LEAST_SHARE = 0.05  # of the averages' SD in the single readings': keeps the noncentrality finite when averages agree
 
 Readings = Sequence[Sequence[float]]
 """For each case, one or more readings of the same unchanging value."""
@@ -50,21 +51,20 @@ def limits_of_agreement(first: Readings, second: Readings) -> Agreement:
     first_means, second_means = (np.array([np.mean(case) for case in side]) for side in (first, second))
     differences = first_means - second_means
     count, bias, sd = len(differences), float(differences.mean()), float(differences.std(ddof=1))
-    components = [(sd**2, count - 1), _averaged_out(first), _averaged_out(second)]
-    single_sd = _root_of_sum([component for component in components if component[1]])
-
-    error = sd / count**0.5
-    margin = float(special.stdtrit(count - 1, 1 - TAIL)) * error
-    inward, outward = (Z * float(np.hypot(error, end - single_sd.value)) for end in (single_sd.low, single_sd.high))
-    lower, upper = bias - Z * single_sd.value, bias + Z * single_sd.value
+    single_sd, freedom = _combined_sd([(sd**2, count - 1), _averaged_out(first), _averaged_out(second)])
+    margin = float(stats.t.ppf(1 - TAIL, count - 1)) * sd / count**0.5
+    near = far = 0.0
+    if single_sd:
+        error = max(sd, LEAST_SHARE * single_sd) / count**0.5
+        near, far = (error * stats.nct.ppf([TAIL, 1 - TAIL], freedom, Z * single_sd / error)).tolist()
     return Agreement(
         means=(first_means + second_means) / 2,
         differences=differences,
         bias=Estimate(bias, bias - margin, bias + margin),
         sd=sd,
-        single_sd=single_sd.value,
-        lower_limit=Estimate(lower, lower - outward, lower + inward),
-        upper_limit=Estimate(upper, upper - inward, upper + outward),
+        single_sd=single_sd,
+        lower_limit=Estimate(bias - Z * single_sd, bias - far, bias - near),
+        upper_limit=Estimate(bias + Z * single_sd, bias + near, bias + far),
     )
 
 
@@ -85,9 +85,8 @@ def _averaged_out(readings: Readings) -> tuple[float, int]:
     return variance * (1 - float(np.mean([1 / len(case) for case in readings]))), freedom
 
 
-def _root_of_sum(components: list[tuple[float, int]]) -> Estimate:
-    """The SD whose variance is the sum of independent ones, each given with its degrees of freedom."""
-    variances, freedom = np.transpose(components)
-    below, above = (np.linalg.norm(variances * (freedom / special.chdtri(freedom, p) - 1)) for p in (TAIL, 1 - TAIL))
-    total = variances.sum()
-    return Estimate(*np.sqrt([total, total - below, total + above]).tolist())
+def _combined_sd(variances: list[tuple[float, int]]) -> tuple[float, float]:
+    """The SD of a sum of independent variances, each with its degrees of freedom, and its own degrees of freedom."""
+    total = sum(variance for variance, _ in variances)
+    spread = sum(variance**2 / freedom for variance, freedom in variances if freedom)
+    return total**0.5, total**2 / spread if spread else 0.0

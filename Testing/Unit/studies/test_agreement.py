@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from scipy import stats
 
 from neuroct.errors import InputError
 from neuroct.studies.agreement import Kind, study_agreement
@@ -51,22 +50,23 @@ def test_repeated_readings_give_the_published_repeatability_and_corrected_sd():
     assert found["large vs mini"].agreement.single_sd == pytest.approx(37.7, abs=0.05)
 
 
-def test_a_limits_interval_is_within_a_twentieth_sd_of_the_exact_noncentral_t_one():
-    agreement, root = first_readings(), 17**0.5
-    exact = agreement.bias.value + stats.nct.ppf([0.025, 0.975], 16, Z * root) * agreement.sd / root
-    assert agreement.upper_limit[1:] == pytest.approx(exact, abs=agreement.sd / 20)
-
-
-def test_intervals_hold_the_true_limits_in_95_percent_of_small_uneven_studies():
-    rng, held = np.random.default_rng(0), []
-    true_limit = Z * np.sqrt(0.5**2 + 0.6**2 + 0.4**2)
+@pytest.mark.parametrize("most_readings", [1, 3])
+def test_intervals_miss_the_true_limit_equally_rarely_on_each_side_in_small_studies(most_readings):
+    rng, limits = np.random.default_rng(0), []
     for _ in range(600):
-        sizes = rng.uniform(3, 12, 12)
-        first = [size + rng.normal(0, 0.5) + rng.normal(0, 0.6, rng.integers(1, 4)) for size in sizes]
-        agreement = limits_of_agreement(first, [size + rng.normal(0, 0.4, 2) for size in sizes])
-        held.append(agreement.lower_limit.low < -true_limit < agreement.lower_limit.high)
-        held.append(agreement.upper_limit.low < true_limit < agreement.upper_limit.high)
-    assert np.mean(held) == pytest.approx(0.95, abs=0.02)
+        sizes = rng.uniform(3, 12, 8)
+        first = [size + rng.normal(0, 0.5) + rng.normal(0, 0.6, rng.integers(most_readings) + 1) for size in sizes]
+        agreement = limits_of_agreement(first, [size + rng.normal(0, 0.4, most_readings) for size in sizes])
+        lower, upper = agreement.lower_limit, agreement.upper_limit
+        limits += [(upper.low, upper.high), (-lower.high, -lower.low)]
+    low, high = np.transpose(limits)
+    true_limit = Z * np.linalg.norm([0.5, 0.6, 0.4])
+    assert [np.mean(true_limit < low), np.mean(true_limit > high)] == pytest.approx([0.025, 0.025], abs=0.015)
+
+
+def test_identical_readings_give_limits_of_zero():
+    assert limits_of_agreement(np.c_[[1, 2, 3]], np.c_[[1, 2, 3]]).upper_limit == (0, 0, 0)
+    assert np.isfinite(limits_of_agreement([[0, 2], [1, 3], [2, 4]], np.c_[[1, 2, 3]]).upper_limit).all()
 
 
 def test_columns_come_in_the_papers_order_with_the_rater_minus_the_automatic_value():
