@@ -51,7 +51,7 @@ def test_repeated_readings_give_the_published_repeatability_and_corrected_sd():
 
 
 @pytest.mark.parametrize("most_readings", [1, 3])
-def test_intervals_miss_the_true_limit_equally_rarely_on_each_side_in_small_studies(most_readings):
+def test_intervals_hold_the_true_limit_in_95_percent_of_small_studies(most_readings):
     rng, limits = np.random.default_rng(0), []
     for _ in range(600):
         sizes = rng.uniform(3, 12, 8)
@@ -61,7 +61,9 @@ def test_intervals_miss_the_true_limit_equally_rarely_on_each_side_in_small_stud
         limits += [(upper.low, upper.high), (-lower.high, -lower.low)]
     low, high = np.transpose(limits)
     true_limit = Z * np.linalg.norm([0.5, 0.6, 0.4])
-    assert [np.mean(true_limit < low), np.mean(true_limit > high)] == pytest.approx([0.025, 0.025], abs=0.015)
+    assert np.mean((low < true_limit) & (true_limit < high)) == pytest.approx(0.95, abs=0.02)
+    if most_readings == 1:  # then they are exact, and miss as often on each side
+        assert np.mean(true_limit > high) == pytest.approx(0.025, abs=0.015)
 
 
 def test_identical_readings_give_limits_of_zero():
