@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from neuroct.aneurysm.sac.site import Site
 from neuroct.aneurysm.sac.viewing import View
 from neuroct.caliper import Caliper
 from neuroct.mesh import Mesh
@@ -54,6 +55,7 @@ class Aneurysm:
     measured is None, and `reasons` says why under the same key. `intervals` (90 %) and `calipers` use those keys too.
     `sac` is closed; it is the dilated segment of a fusiform aneurysm, and None on a normal artery. Without a neck,
     `neck` and `view` are None. `edited` names the calipers that the user pinned, and "neck_curve" after a recut.
+    `site` is what a recut needs of the wall.
     """
 
     centre_lps: np.ndarray
@@ -66,3 +68,4 @@ class Aneurysm:
     view: View | None = None
     warnings: tuple[str, ...] = ()
     edited: frozenset[str] = frozenset()
+    site: Site | None = field(default=None, repr=False)

@@ -1,0 +1,82 @@
+"""Cutting the wall along the zero line of a field, and closing what is cut out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from neuroct.aneurysm.sac.triangles import open_sides, submesh, unique_edges
+from neuroct.mesh import Mesh
+
+
+@dataclass(frozen=True, eq=False)
+class Dome:
+    """An open piece of wall. Each of `rims` lists the points around one opening, counter-clockwise seen from the dome."""
+
+    mesh: Mesh
+    rims: list[np.ndarray]
+
+    def closed(self) -> Mesh:
+        """With a fan of triangles from the middle of each opening. The dome's own triangles come first."""
+        points, triangles = self.mesh.points_lps, self.mesh.triangles
+        middles = [middle_of(points[rim]) for rim in self.rims]
+        fans = [
+            np.column_stack([np.roll(rim, -1), rim, np.full(len(rim), len(points) + number)])
+            for number, rim in enumerate(self.rims)
+        ]
+        return Mesh(np.vstack([points, *middles]), np.vstack([triangles, *fans]))
+
+
+def weights_along(curve_lps: np.ndarray) -> np.ndarray:
+    """Each point's share of a closed curve's length."""
+    steps = np.linalg.norm(curve_lps - np.roll(curve_lps, 1, axis=0), axis=1) + 1e-12
+    return (steps + np.roll(steps, -1)) / (2 * steps.sum())
+
+
+def middle_of(curve_lps: np.ndarray) -> np.ndarray:
+    return weights_along(curve_lps) @ curve_lps
+
+
+def enclosed_area_vector(curve_lps: np.ndarray) -> np.ndarray:
+    offsets = curve_lps - curve_lps[0]
+    return np.cross(offsets[:-1], offsets[1:]).sum(axis=0) / 2
+
+
+def dome_where(wall: Mesh, field: np.ndarray) -> Dome:
+    """The part of the wall where the field, given at the vertices, is positive."""
+    inside = (field > 0)[wall.triangles]
+    count = inside.sum(axis=1)
+    crossed = (count == 1) | (count == 2)
+    is_tip = count[crossed] == 1
+    # Each crossed triangle is turned so that the corner alone on its side comes first.
+    alone = (inside[crossed] == is_tip[:, None]).argmax(axis=1)
+    lone, after, before = np.take_along_axis(wall.triangles[crossed], (alone[:, None] + [0, 1, 2]) % 3, axis=1).T
+    edges, row = unique_edges(np.column_stack([np.tile(lone, 2), np.concatenate([after, before])]))
+    start, end = edges.T
+    shares = np.clip(field[start] / (field[start] - field[end]), 1e-4, 1 - 1e-4)  # no triangle without area
+    crossings = wall.points_lps[start] + shares[:, None] * (wall.points_lps[end] - wall.points_lps[start])
+    leaving, returning = row.reshape(2, -1) + len(field)
+    triangles = [
+        wall.triangles[count == 3],
+        np.column_stack([lone, leaving, returning])[is_tip],
+        np.column_stack([leaving, after, before])[~is_tip],
+        np.column_stack([leaving, before, returning])[~is_tip],
+    ]
+    mesh, _ = submesh(np.vstack([wall.points_lps, crossings]), np.vstack(triangles))
+    rims = _loops(open_sides(mesh.triangles))
+    return Dome(mesh, sorted(rims, key=lambda rim: -np.linalg.norm(enclosed_area_vector(mesh.points_lps[rim]))))
+
+
+def _loops(pairs: np.ndarray) -> list[np.ndarray]:
+    onward: dict[int, list[int]] = {}
+    for start, end in pairs.tolist():
+        onward.setdefault(start, []).append(end)
+    loops = []
+    for point, ends in onward.items():
+        loop = []
+        while ends:
+            loop.append(point)
+            point = ends.pop()
+            ends = onward.get(point, [])
+        if len(loop) > 2:
+            loops.append(np.array(loop))
+    return loops

@@ -1,0 +1,43 @@
+"""Every value of a saccular aneurysm, from its dome and its calipers."""
+
+import numpy as np
+from scipy.spatial import ConvexHull
+
+from neuroct.aneurysm.sac.closing import Dome
+from neuroct.aneurysm.sac.result import Neck
+from neuroct.aneurysm.sac.shape import mean_diameter_mm, volume_mm3
+from neuroct.aneurysm.sac.triangles import area_vectors, lengths
+from neuroct.mesh import Mesh
+
+HEMISPHERE = (18 * np.pi) ** (1 / 3)  # its area, without the cap, over its volume to the power 2/3
+
+
+def shape_values(dome: Dome, sac: Mesh, neck: Neck) -> dict[str, float]:
+    """The values that no caliper changes. Both areas leave out the neck's cap, and count any other."""
+    volume, hull = volume_mm3(sac), ConvexHull(sac.points_lps)
+    neck_fan = slice(len(dome.mesh.triangles), len(dome.mesh.triangles) + len(neck.curve_lps))
+    areas = lengths(area_vectors(sac))
+    area = areas.sum() - areas[neck_fan].sum()
+    hull_area = hull.area - areas[neck_fan].sum()
+    return {
+        "volume_mm3": volume,
+        "area_mm2": float(area),
+        "neck_mean_diameter_mm": mean_diameter_mm(neck),
+        "undulation": float(max(0, 1 - volume / hull.volume)),
+        "ellipticity": float(1 - HEMISPHERE * hull.volume ** (2 / 3) / hull_area),
+        "non_sphericity": float(1 - HEMISPHERE * volume ** (2 / 3) / area),
+    }
+
+
+def ratios(values: dict[str, float | None], sac: Mesh, neck: Neck) -> dict[str, float | None]:
+    """The values that follow the calipers."""
+    reach_mm = float(lengths(sac.points_lps - neck.centre_lps).max())
+    return {
+        "aspect_ratio": _ratio(values["depth_mm"], values["neck_mean_diameter_mm"]),
+        "dome_to_neck_ratio": _ratio(values["width_mm"], values["neck_mm"]),
+        "size_ratio": _ratio(reach_mm, values["parent_diameter_mm"]),
+    }
+
+
+def _ratio(above: float | None, below: float | None) -> float | None:
+    return above / below if above is not None and below else None

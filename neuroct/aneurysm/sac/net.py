@@ -1,0 +1,84 @@
+"""The wall as a net of evenly spaced nodes, on which the search for the neck costs the same for any mesh."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from neuroct.aneurysm.sac.triangles import (
+    area_vectors,
+    lengths,
+    pieces,
+    sides,
+    sums_by,
+    unique_edges,
+    unit,
+)
+from neuroct.mesh import Mesh
+
+
+@dataclass(frozen=True, eq=False)
+class Net:
+    """Each node stands for the wall's vertices in one cell of a grid; `node_of` gives each vertex's node.
+
+    A cut between the two nodes of `edges[n]` is `widths_mm[n]` long. `on_rim` marks the nodes where the wall ends.
+    """
+
+    points_lps: np.ndarray
+    normals: np.ndarray
+    areas_mm2: np.ndarray
+    edges: np.ndarray
+    widths_mm: np.ndarray
+    on_rim: np.ndarray
+    node_of: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.points_lps)
+
+    @cached_property
+    def spacing_mm(self) -> float:
+        return float(np.sqrt(self.areas_mm2.mean()))
+
+    def graph(self, weights: np.ndarray) -> sparse.csr_array:
+        """The symmetric matrix with one weight per edge."""
+        start, end = self.edges.T
+        entries = np.tile(weights, 2), (np.concatenate([start, end]), np.concatenate([end, start]))
+        return sparse.csr_array(entries, shape=(len(self), len(self)))
+
+    def smoothed(self, values: np.ndarray, passes: int = 1) -> np.ndarray:
+        """Each pass averages a node's value with its neighbours'."""
+        for _ in range(passes):
+            values = self._averaging @ values
+        return values
+
+    def pieces_of(self, chosen: np.ndarray) -> np.ndarray:
+        """A label that is the same for chosen nodes that connect. Every other node has one of its own."""
+        return pieces(self.edges[chosen[self.edges[:, 0]] & chosen[self.edges[:, 1]]], len(self))
+
+    @cached_property
+    def _averaging(self) -> sparse.csr_array:
+        neighbours = self.graph(np.ones(len(self.edges))) + 2 * sparse.eye_array(len(self), format="csr")
+        return sparse.diags_array(1 / neighbours.sum(axis=1)) @ neighbours
+
+
+def net_of(wall: Mesh, cell_mm: float) -> Net:
+    """Vertices merge only along edges, so walls that pass close by each other stay apart."""
+    edges, row = unique_edges(sides(wall.triangles))
+    cells = np.floor(wall.points_lps / cell_mm) @ [1.0, 2.0**17, 2.0**34]
+    node_of = pieces(edges[cells[edges[:, 0]] == cells[edges[:, 1]]], len(cells)).astype(np.int64)
+    count = int(node_of.max()) + 1
+    points = sums_by(node_of, wall.points_lps, count) / np.bincount(node_of)[:, None]
+    on_rim = np.zeros(count, bool)
+    on_rim[node_of[edges[np.bincount(row) == 1]]] = True
+
+    corners, outward = node_of[wall.triangles], area_vectors(wall)
+    normals = unit(sums_by(corners.ravel(), outward.repeat(3, axis=0), count))
+    areas = np.bincount(corners.ravel(), lengths(outward).repeat(3) / 3, count)
+
+    first, second, third = corners.T
+    coarse = Mesh(points, corners[(first != second) & (second != third) & (third != first)])
+    links, row = unique_edges(sides(coarse.triangles))
+    spans = np.maximum(lengths(points[links[:, 0]] - points[links[:, 1]]), 1e-9)
+    widths = np.bincount(row, lengths(area_vectors(coarse)).repeat(3)) * 2 / 3 / spans
+    return Net(points, normals, areas, links, widths, on_rim, node_of)

@@ -1,0 +1,59 @@
+"""From a click to the largest ball around it, which sets the place and the scale of everything else."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from neuroct.aneurysm.sac.balls import inscribed_radii_mm
+from neuroct.aneurysm.sac.triangles import lengths, unit, vertex_area_vectors
+from neuroct.aneurysm.sac.wall import subdivided, wall_around
+from neuroct.errors import InputError
+from neuroct.mesh import Mesh
+
+FARTHEST_CLICK_MM = 2.0
+FIRST_REACH_MM = 8.0
+SAMPLES = 800
+CLIMBS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Seed:
+    """`inside_lps` is the click, moved off the wall. The ball may lie in the parent artery of a small sac."""
+
+    inside_lps: np.ndarray
+    centre_lps: np.ndarray
+    radius_mm: float
+
+
+def seed_at(lumen: Mesh, click_lps: np.ndarray) -> Seed:
+    if not len(lumen.triangles):
+        raise InputError("The lumen surface is empty. Give a mesh or a mask of the vessels.")
+    distances = lengths(lumen.points_lps - click_lps)
+    reach_mm = FIRST_REACH_MM + 2 * distances.min()
+    while True:
+        seed = _seed_within(lumen, click_lps, reach_mm)
+        needed_mm = lengths(seed.centre_lps - click_lps) + 1.5 * seed.radius_mm
+        if needed_mm < reach_mm or reach_mm > distances.max():
+            return seed
+        reach_mm *= 2
+
+
+def _seed_within(lumen: Mesh, click_lps: np.ndarray, reach_mm: float) -> Seed:
+    wall = subdivided(wall_around(lumen, click_lps, reach_mm), reach_mm / 5)
+    points, normals = wall.points_lps, unit(vertex_area_vectors(wall))
+    distances = lengths(points - click_lps)
+    nearest = distances.argmin()
+    height_mm = (click_lps - points[nearest]) @ normals[nearest]
+    if height_mm > 0 and distances[nearest] > FARTHEST_CLICK_MM + 0.2:
+        raise InputError(f"The click is {distances[nearest]:.1f} mm outside the vessels. Click inside the sac.")
+    sample = np.r_[nearest, np.random.default_rng(0).permutation(len(points))[:SAMPLES]]
+    radii = inscribed_radii_mm(points[sample], normals[sample], points[sample], reach_mm / 20)
+    centres = points[sample] - radii[:, None] * normals[sample]
+    deep_enough = -height_mm > radii[0] / 2
+    inside = click_lps if deep_enough else points[nearest] - normals[nearest] * radii[0] / 2
+    ball, spot = 0, inside
+    for _ in range(CLIMBS):
+        holding = np.where(lengths(centres - spot) < radii, radii, 0)
+        ball = int(holding.argmax()) if holding.any() else ball
+        spot = centres[ball]
+    return Seed(inside, spot, float(radii[ball]))

@@ -1,0 +1,59 @@
+"""The piece of the lumen's wall around a point, cleaned so that meshes from anywhere look alike."""
+
+import numpy as np
+from vtkmodules.vtkFiltersCore import vtkOrientPolyData, vtkStaticCleanPolyData
+from vtkmodules.vtkFiltersModeling import vtkAdaptiveSubdivisionFilter
+
+from neuroct.aneurysm.sac.triangles import dots, lengths, pieces, sides, submesh, unique_edges, vertex_area_vectors
+from neuroct.mesh import Mesh
+
+SOUP_SHARE = 0.3  # a mesh with more of its edges open than this has not had its vertices joined
+
+
+def wall_around(lumen: Mesh, centre_lps: np.ndarray, reach_mm: float) -> Mesh:
+    """The one connected piece within reach that surrounds the centre best, wound outwards. It may be empty."""
+    near = lengths(lumen.points_lps - centre_lps) < reach_mm
+    first, second, third = lumen.triangles.T
+    wall, _ = submesh(lumen.points_lps, lumen.triangles[near[first] | near[second] | near[third]])
+    if not len(wall.triangles):
+        return wall
+    wall, edges = _joined_and_wound_alike(wall)
+    piece = pieces(edges, len(wall.points_lps))
+    outward = vertex_area_vectors(wall)
+    chosen = piece == _surrounding_piece(piece, wall.points_lps - centre_lps, outward)
+    triangles = wall.triangles[chosen[wall.triangles[:, 0]]]
+    # Vessels are convex on the whole, so outward normals spread apart along the edges. Unlike the sign of the
+    # volume, this holds for an open piece too.
+    start, end = edges[chosen[edges[:, 0]]].T
+    normals = outward / np.maximum(lengths(outward), 1e-30)[:, None]
+    spread = dots(normals[end] - normals[start], wall.points_lps[end] - wall.points_lps[start]).sum()
+    return submesh(wall.points_lps, triangles if spread > 0 else triangles[:, ::-1])[0]
+
+
+def subdivided(wall: Mesh, longest_edge_mm: float) -> Mesh:
+    """The same surface with no edge longer than asked."""
+    corners = wall.points_lps[wall.triangles]
+    if lengths(corners - corners[:, [1, 2, 0]]).max() <= longest_edge_mm:
+        return wall
+    splitter = vtkAdaptiveSubdivisionFilter()
+    splitter.SetMaximumEdgeLength(longest_edge_mm)
+    splitter.SetMaximumTriangleArea(longest_edge_mm**2)
+    return Mesh.from_polydata(splitter(wall.to_polydata()))
+
+
+def _joined_and_wound_alike(wall: Mesh) -> tuple[Mesh, np.ndarray]:
+    edges, row = unique_edges(sides(wall.triangles))
+    if np.mean(np.bincount(row) == 1) > SOUP_SHARE:
+        wall = Mesh.from_polydata(vtkStaticCleanPolyData()(wall.to_polydata()))
+        edges, row = unique_edges(sides(wall.triangles))
+    start, end = sides(wall.triangles).T
+    if np.abs(np.bincount(row, np.sign(end - start))).max() > 1:  # neighbours run along their edge the same way
+        wall = Mesh.from_polydata(vtkOrientPolyData()(wall.to_polydata()))
+    return wall, edges
+
+
+def _surrounding_piece(piece: np.ndarray, offsets: np.ndarray, area_vectors: np.ndarray) -> int:
+    """The piece that fills over half of the view from the centre, or else the nearest."""
+    distances = np.maximum(lengths(offsets), 1e-9)
+    solid_angles = np.abs(np.bincount(piece, dots(offsets, area_vectors) / distances**3))
+    return int(solid_angles.argmax() if solid_angles.max() > 2 * np.pi else piece[distances.argmin()])
