@@ -1,6 +1,7 @@
 """How a measured value is named and shown."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 
 class Quantity(NamedTuple):
@@ -15,3 +16,25 @@ class Quantity(NamedTuple):
 
     def text(self, value: float | None) -> str:
         return "not measured" if value is None else f"{self.number(value)} {self.unit}".rstrip()
+
+
+PACKING_DENSITY = Quantity("Packing density", "%", 1)
+VENTRICLE_QUANTITIES = {
+    "volume_ml.total": Quantity("All ventricles", "ml", 1),
+    "volume_ml.left_lateral": Quantity("Left lateral ventricle", "ml", 1),
+    "volume_ml.right_lateral": Quantity("Right lateral ventricle", "ml", 1),
+    "volume_ml.third": Quantity("Third ventricle", "ml", 2),
+    "volume_ml.fourth": Quantity("Fourth ventricle", "ml", 2),
+    "evans_index": Quantity("Evans index", "", 3),
+    "frontal_occipital_horn_ratio": Quantity("Frontal-occipital horn ratio", "", 3),
+    "third_ventricle_width_mm": Quantity("Third ventricle width", "mm", 1),
+    "intracranial_volume_ml": Quantity("Intracranial volume", "ml", 0),
+    "intracranial_share": Quantity("Ventricles' share of intracranial volume", "%", 1),
+}
+"""By their place in `result.json`, in the order in which to show them."""
+
+
+def value_at(values: Mapping[str, Any], key: str) -> float | None:
+    """The value under a key such as "volume_ml.total"."""
+    group, _, name = key.rpartition(".")
+    return (values[group] if group else values).get(name)
