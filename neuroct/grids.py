@@ -1,0 +1,66 @@
+"""Moving between a fine grid and a coarse one, and growing masks on either."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from neuroct.volume import Box, Volume
+
+
+def block_sizes(volume: Volume, target_mm: ArrayLike) -> np.ndarray:
+    """How many voxels along each axis come nearest to `target_mm`."""
+    return np.clip(np.rint(target_mm / volume.spacing_mm), 1, volume.shape).astype(int)
+
+
+def block_means(volume: Volume, sizes: np.ndarray) -> Volume:
+    """The mean of each block of voxels. What is left over at the far end of an axis is dropped."""
+    voxels = volume.voxels
+    for axis, size in enumerate(sizes):
+        end = voxels.shape[axis] // size * size
+        total = voxels[_along(axis, slice(0, end, size))].astype(np.float32, order="C")
+        for start in range(1, size):
+            total += voxels[_along(axis, slice(start, end, size))]
+        voxels = total
+    voxels /= np.prod(sizes)
+    return Volume(voxels, volume.spacing_mm * sizes, volume.index_to_lps((sizes - 1) / 2), volume.axes_lps)
+
+
+def box_of(mask: np.ndarray, margin: ArrayLike = 0) -> Box:
+    """The index ranges that hold a mask that is not empty, and a margin of voxels."""
+    in_plane = mask.any(axis=0)
+    present = (mask.any(axis=(1, 2)), in_plane.any(axis=1), in_plane.any(axis=0))
+    return tuple(
+        slice(max(int(line.argmax() - extra), 0), min(int(len(line) - line[::-1].argmax() + extra), len(line)))
+        for line, extra in zip(present, np.broadcast_to(margin, 3), strict=True)
+    )
+
+
+def steps_for(volume: Volume, distance_mm: float) -> np.ndarray:
+    """The distance in voxels along each axis, and at least one."""
+    return np.maximum(np.rint(distance_mm / volume.spacing_mm), 1).astype(int)
+
+
+def grow(values: np.ndarray, steps: ArrayLike, within: np.ndarray | None = None) -> np.ndarray:
+    """Dilate a mask, or spread the greatest value, by so many voxels along each axis, never leaving `within`.
+
+    Shifted views are many times faster than `scipy.ndimage` at this.
+    """
+    counts = np.broadcast_to(steps, 3)
+    rounds = int(counts.max())
+    for turn in range(rounds):
+        grown = values.copy()
+        for axis, count in enumerate(counts):
+            if (turn + 1) * count // rounds > turn * count // rounds:
+                low, high = _along(axis, slice(None, -1)), _along(axis, slice(1, None))
+                np.maximum(grown[low], values[high], out=grown[low])
+                np.maximum(grown[high], values[low], out=grown[high])
+        values = grown if within is None else np.where(within, grown, values)
+    return values
+
+
+def shrink(mask: np.ndarray, steps: ArrayLike) -> np.ndarray:
+    """Erode a mask. The edge of the grid does not erode it."""
+    return ~grow(~mask, steps)
+
+
+def _along(axis: int, part: slice) -> Box:
+    return (slice(None),) * axis + (part,)
