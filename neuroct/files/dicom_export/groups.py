@@ -1,0 +1,88 @@
+"""Sorts the content of a `result.json` into the groups of a measurement report."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from neuroct.aneurysm.sac import QUANTITIES
+from neuroct.quantity import PACKING_DENSITY, VENTRICLE_QUANTITIES, Quantity
+from neuroct.segments import VENTRICLES, Code, sac_segment
+from neuroct.ventricles import SPANS_OF_INDEX, Part
+
+ALL_VENTRICLES = Code("35764002", "Brain ventricle")
+VOLUMES = {"volume_ml": Quantity("Volume", "ml", 1), "mask_volume_ml": Quantity("Volume of the mask's voxels", "ml", 1)}
+DISCLAIMER = "Measured by research software, not a medical device."
+
+
+@dataclass(frozen=True)
+class Value:
+    """Each caliper is its two ends."""
+
+    key: str
+    quantity: Quantity
+    number: float
+    interval: Sequence[float] | None = None
+    calipers: Sequence[np.ndarray] = ()
+
+
+@dataclass(frozen=True)
+class Group:
+    """What was measured of one thing. `label` is its segment's, if it has one."""
+
+    name: str
+    kind: Code
+    values: Sequence[Value]
+    comments: Sequence[str] = ()
+    label: int | None = None
+    side: Code | None = None
+
+
+def groups_of(record: Mapping[str, Any]) -> list[Group]:
+    """Every group carries the result's warnings, since a viewer may show one group alone."""
+    comments = [*(f"Warning: {warning}" for warning in record["warnings"]), DISCLAIMER]
+    if record["workflow"] == "ventricles":
+        return _ventricle_groups(record, comments)
+    return [_sac_group(number, sac, comments) for number, sac in enumerate(record["aneurysms"], 1)]
+
+
+def _sac_group(number: int, sac: Mapping[str, Any], comments: list[str]) -> Group:
+    segment, quantities = sac_segment(number), {**QUANTITIES, "packing_density": PACKING_DENSITY}
+    values = [
+        Value(key, quantity, sac[key], sac.get(f"{key}_interval"), _calipers(sac, [key]))
+        for key, quantity in quantities.items()
+        if sac.get(key) is not None
+    ]
+    return Group(segment.name, segment.type, values, _remarks(sac, quantities) + comments, segment.label)
+
+
+def _ventricle_groups(record: Mapping[str, Any], comments: list[str]) -> list[Group]:
+    overall = _volumes(record, "total")
+    for key, quantity in VENTRICLE_QUANTITIES.items():
+        if record.get(key) is not None:
+            spans = (span.name.lower() for span in SPANS_OF_INDEX.get(key, ()))
+            overall.append(Value(key, quantity, record[key], calipers=_calipers(record, spans)))
+    groups = [Group("All ventricles", ALL_VENTRICLES, overall, _remarks(record, VENTRICLE_QUANTITIES) + comments)]
+    for member, segment in zip(Part, VENTRICLES, strict=True):
+        volumes = _volumes(record, member.key)
+        groups.append(Group(segment.name, segment.type, volumes, comments, segment.label, segment.modifier))
+    return groups
+
+
+def _volumes(record: Mapping[str, Any], part: str) -> list[Value]:
+    return [Value(key, quantity, record[key][part]) for key, quantity in VOLUMES.items()]
+
+
+def _calipers(values: Mapping[str, Any], names: Iterable[str]) -> list[np.ndarray]:
+    found = (values["calipers"][name] for name in names if name in values["calipers"])
+    return [np.array([caliper["start_lps"], caliper["end_lps"]]) for caliper in found]
+
+
+def _remarks(values: Mapping[str, Any], quantities: Mapping[str, Quantity]) -> list[str]:
+    remarks = [
+        f"{quantities[key].label} was not measured. {reason}"
+        for key, reason in values["unmeasured"].items()
+        if key in quantities
+    ]
+    return remarks + ([f"Edited by the user: {', '.join(values['edited'])}."] if values["edited"] else [])

@@ -1,0 +1,117 @@
+"""The source images that exported objects refer to, and the labels on those images' own pixels."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pydicom
+from pydicom.uid import UID, generate_uid
+from scipy import ndimage
+
+from neuroct import __version__
+from neuroct.errors import InputError
+from neuroct.files.dicom_headers import DicomSlice
+from neuroct.files.dicom_series import DicomSeries
+from neuroct.volume import Volume
+
+PRODUCT = "NeuroCT"
+PARALLEL_COSINE = np.cos(np.radians(0.1))
+# Anonymisers remove these or fill them with what highdicom refuses. They are blank while it works, then put back.
+IDENTITY = (
+    "PatientID",
+    "PatientName",
+    "PatientBirthDate",
+    "PatientSex",
+    "AccessionNumber",
+    "StudyID",
+    "StudyDate",
+    "StudyTime",
+    "ReferringPhysicianName",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """`labels[n]` lies on the nth frame of `headers`, pixel for pixel."""
+
+    headers: list[pydicom.Dataset]
+    labels: np.ndarray
+    identity: list[pydicom.DataElement]
+
+    @property
+    def frame_of_reference_uid(self) -> str:
+        return self.headers[0].FrameOfReferenceUID
+
+    def new_series(self, number_offset: int, description: str) -> dict[str, Any]:
+        """What highdicom needs to start an object in a series of its own, listed after the source's."""
+        return {
+            "series_instance_uid": new_uid(),
+            "series_number": number_offset + abs(int(self.headers[0].get("SeriesNumber") or 0)) % 1000,
+            "series_description": description,
+            "sop_instance_uid": new_uid(),
+            "instance_number": 1,
+            "manufacturer": PRODUCT,
+            "manufacturer_model_name": PRODUCT,
+            "software_versions": __version__,
+            "device_serial_number": "0",
+            "specific_character_set": "ISO_IR 192",
+        }
+
+
+def new_uid() -> UID:
+    return generate_uid(prefix=None)
+
+
+def read_source(series: DicomSeries, scan: Volume, labels: Volume) -> Source:
+    """The headers of the images that the labels reach. `scan` is the whole series, as it was measured."""
+    _check_unmoved(series, scan)
+    planes = {one: plane for one in series.slices if (plane := _on_pixels_of(one, labels)) is not None}
+    if not any(plane.any() for plane in planes.values()):
+        raise InputError("Nothing was segmented on the source images.")
+    headers = [pydicom.dcmread(path, stop_before_pixels=True) for path in dict.fromkeys(one.path for one in planes)]
+    enhanced = "PerFrameFunctionalGroupsSequence" in headers[0]
+    if enhanced and len(headers) > 1:
+        raise InputError("The series is spread over several multi-frame files. Export it as one, or as single slices.")
+    frames = np.zeros((int(headers[0].NumberOfFrames) if enhanced else len(planes), *series.slices[0].shape), np.uint8)
+    for index, (one, plane) in enumerate(planes.items()):
+        frames[one.frame if enhanced else index] = plane
+
+    first = headers[0]
+    identity = [first[keyword] for keyword in IDENTITY if keyword in first]
+    for keyword in IDENTITY:
+        first[keyword] = pydicom.DataElement(keyword, pydicom.datadict.dictionary_VR(keyword), "")
+    # Viewers need a frame of reference to place the segments, and some anonymisers remove it.
+    frame_of_reference = first.get("FrameOfReferenceUID") or generate_uid(entropy_srcs=[first.SeriesInstanceUID])
+    for header in headers:
+        header.FrameOfReferenceUID = frame_of_reference
+    return Source(headers, frames, identity)
+
+
+def _check_unmoved(series: DicomSeries, scan: Volume) -> None:
+    """A scan that was registered to another no longer lies where its files say."""
+    stack, shape = series.stack, np.array(series.slices[0].shape)
+    places_mm = stack.origins_lps @ stack.axes_lps.T
+    middle_lps = (places_mm.min(axis=0) + places_mm.max(axis=0)) / 2 @ stack.axes_lps
+    middle_lps += (shape - 1) / 2 @ stack.pixel_steps_lps
+    offset = scan.lps_to_index(middle_lps) - np.subtract(scan.shape, 1) / 2
+    if np.abs(offset).max() > 1 or np.abs(scan.axes_lps @ stack.axes_lps.T).max(axis=1).min() < PARALLEL_COSINE:
+        raise InputError("The scan has been moved or cropped since it was read, so it no longer fits its DICOM files.")
+
+
+def _on_pixels_of(one: DicomSlice, labels: Volume) -> np.ndarray | None:
+    """The nearest label to each of the slice's pixels, or None if the slice passes the labels by."""
+    corners = labels.index_to_lps(np.argwhere(np.ones((2, 2, 2))) * labels.shape - 0.5)
+    reach = (corners - one.origin_lps) @ np.linalg.pinv(one.pixel_steps_lps)
+    heights = (corners - one.origin_lps) @ np.cross(*one.pixel_steps_lps)
+    if not heights.min() <= 0 <= heights.max():
+        return None
+    low, high = np.clip([np.ceil(reach.min(axis=0)), np.floor(reach.max(axis=0)) + 1], 0, one.shape).astype(int)
+    first = labels.lps_to_index(one.origin_lps + low @ one.pixel_steps_lps)
+    steps = one.pixel_steps_lps @ labels.axes_lps.T / labels.spacing_mm
+    plane = np.zeros(one.shape, np.uint8)
+    window = plane[None, low[0] : high[0], low[1] : high[1]]
+    if window.size:
+        window[:] = ndimage.affine_transform(
+            labels.voxels, np.c_[np.zeros(3), steps.T], first, window.shape, order=0, mode="grid-constant"
+        )
+    return plane
