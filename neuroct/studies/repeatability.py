@@ -1,0 +1,27 @@
+"""How far NeuroCT's values move between two scans of anatomy that has not changed.
+
+Each margin holds 95 % or more of the differences between two simulated scans of the same real anatomy, made with
+another scanner, position, contrast and noise. docs/validation.md has the figures and the command that measures them.
+"""
+
+from typing import NamedTuple
+
+
+class Margin(NamedTuple):
+    """So much, in the value's own unit, or a share of the two values' mean if that is more."""
+
+    least: float
+    share: float = 0.0
+
+    def at(self, earlier: float, later: float) -> float:
+        return max(self.least, self.share * (earlier + later) / 2)
+
+
+REPEATABILITY = {
+    "neck_mm": Margin(1.5),
+    "width_mm": Margin(1.0),
+    "depth_mm": Margin(1.0),
+    "volume_mm3": Margin(5.0, 0.25),
+    "volume_ml.total": Margin(1.0, 0.08),
+    "evans_index": Margin(0.02),
+}
