@@ -19,6 +19,10 @@ class Quantity(NamedTuple):
 
 
 PACKING_DENSITY = Quantity("Packing density", "%", 1)
+VESSEL_QUANTITIES = {
+    "lumen_volume_ml": Quantity("Segmented lumen", "ml", 1),
+    "lumen_hu": Quantity("Lumen density", "HU", 0),
+}
 VENTRICLE_QUANTITIES = {
     "volume_ml.total": Quantity("All ventricles", "ml", 1),
     "volume_ml.left_lateral": Quantity("Left lateral ventricle", "ml", 1),

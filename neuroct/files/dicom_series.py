@@ -2,6 +2,7 @@
 
 import warnings
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -54,7 +55,7 @@ def find_series(path: Path, number: str | None = None) -> DicomSeries:
     slices, faults = _read_headers(sorted(folder.rglob("*") if whole_folder else folder.iterdir()))
     if path in faults:
         raise InputError(faults[path])
-    series = _numbered([found for group in _same_geometry(slices) for found in _passes(group) if len(found.slices) > 1])
+    series = _numbered(_series_in(slices))
     if not whole_folder and number is None:
         own = {(one.series_uid, one.instance_uid) for one in slices if one.path == path}
         series = {
@@ -66,6 +67,16 @@ def find_series(path: Path, number: str | None = None) -> DicomSeries:
         nothing = f"{path.name} holds no DICOM series of two or more slices. Give the folder with the whole scan."
         raise InputError(next(iter(faults.values()), nothing))
     return replace(_choose(series, number), unreadable_files=len(faults))
+
+
+def series_of(files: Iterable[Path | str]) -> DicomSeries | None:
+    """The series that these files hold, such as those that Slicer loaded a scan from; None if they are gone."""
+    slices, _ = _read_headers([Path(file) for file in files])
+    return max(_series_in(slices), key=lambda found: len(found.slices), default=None)
+
+
+def _series_in(slices: list[DicomSlice]) -> list[DicomSeries]:
+    return [found for group in _same_geometry(slices) for found in _passes(group) if len(found.slices) > 1]
 
 
 def _read_headers(paths: list[Path]) -> tuple[list[DicomSlice], dict[Path, str]]:

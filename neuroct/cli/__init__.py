@@ -1,0 +1,52 @@
+"""The `neuroct` command. Each subcommand is the function of the same name in the module of that name."""
+
+import sys
+from importlib import import_module
+from typing import Annotated, NoReturn
+
+import typer
+
+from neuroct import __version__
+from neuroct.errors import InputError
+
+COMMANDS = {
+    "demo": "Run both workflows on built-in phantoms.",
+    "aneurysm": "Measure an aneurysm from one click.",
+    "vessels": "Segment the whole arterial tree.",
+    "ventricles": "Measure the ventricles in a plain head CT.",
+    "alpha": "Estimate a rater's alpha from their outline.",
+}
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Exits with 0 when done, 1 when an input is refused, and 2 when the call is wrong."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+    app.callback()(_neuroct)
+    for name, summary in COMMANDS.items():
+        # Only the called command is imported: the science libraries take far longer to load than the help to print
+        function = getattr(import_module(f"neuroct.cli.{name}"), name) if arguments[:1] == [name] else lambda: None
+        app.command(name, short_help=summary, no_args_is_help=name != "demo")(function)
+    try:
+        app(arguments, prog_name="neuroct")
+    except InputError as error:
+        _refuse(str(error))
+    except MemoryError:
+        _refuse("There is not enough memory for this input. Crop the scan, or close other programs.")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"neuroct {__version__}")
+        raise typer.Exit
+
+
+def _neuroct(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Aneurysm and ventricle measurements in head CT. Research software, not a medical device."""
+
+
+def _refuse(message: str) -> NoReturn:
+    print("Error:", *message.splitlines(), file=sys.stderr)
+    sys.exit(1)

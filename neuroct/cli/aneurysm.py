@@ -1,0 +1,84 @@
+"""`neuroct aneurysm`."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+import typer
+
+from neuroct.aneurysm import AneurysmParameters
+from neuroct.aneurysm.sac import Coil
+from neuroct.cli.console import print_values, print_warnings, progress_bar
+from neuroct.cli.method import Training, with_method_options
+from neuroct.cli.options import Out, Series
+from neuroct.files.points import RAS_TO_LPS, read_points
+from neuroct.report.rows import aneurysm_rows
+from neuroct.runs import run_aneurysm
+
+COIL = re.compile(r"(?:(?P<sac>\d+):)?(?P<wire>\d*\.?\d+)x(?P<length>\d*\.?\d+)")
+CLICK_OPTIONS = "--lps, --ras or --points"
+
+Click = tuple[float, float, float]
+
+
+@with_method_options
+def aneurysm(
+    scan: Annotated[
+        Path,
+        typer.Argument(
+            metavar="SCAN|MESH",
+            readable=False,
+            help="A CTA (DICOM, NRRD, NIfTI, MetaImage), or the lumen as a mask or a mesh (VTP, VTK, STL, PLY, OBJ).",
+        ),
+    ],
+    out: Out,
+    lps: Annotated[Click | None, typer.Option(metavar="X Y Z", help="A point in the sac, in DICOM's mm.")] = None,
+    ras: Annotated[Click | None, typer.Option(metavar="X Y Z", help="The same as Slicer shows it.")] = None,
+    points: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A .mrk.json or .fcsv file with one point in each sac.")
+    ] = None,
+    coil: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="WIRExLENGTH",
+            help="A coil's thickness and length, both in mm, such as 0.254x120. Repeat it for each coil. "
+            "With several sacs, put the number first: 2:0.254x120.",
+        ),
+    ] = None,
+    series: Series = None,
+    training: Training = None,
+    **method: Any,
+) -> None:
+    """Find the sac and its neck around each click, and measure them."""
+    clicks_lps, parameters = _clicks_lps(lps, ras, points), AneurysmParameters(**method)
+    coils = _coils(coil or [], len(clicks_lps))
+    with progress_bar() as progress:
+        record = run_aneurysm(
+            scan, clicks_lps, out, parameters, series=series, training=training, coils=coils, progress=progress
+        )
+    for number, values in enumerate(record["aneurysms"], 1):
+        print_values(f"Aneurysm {number}", [(row.label, row.summary) for row in aneurysm_rows(values)])
+    print_warnings(record["warnings"])
+
+
+def _clicks_lps(lps: Click | None, ras: Click | None, points: Path | None) -> np.ndarray:
+    if sum(given is not None for given in (lps, ras, points)) != 1:
+        raise typer.BadParameter("give exactly one of them.", param_hint=CLICK_OPTIONS)
+    if points:
+        return np.array([point.lps for point in read_points(points)])
+    clicks = np.array([lps]) if lps else np.array([ras]) * RAS_TO_LPS
+    if not np.isfinite(clicks).all():
+        raise typer.BadParameter("give three finite numbers.", param_hint=CLICK_OPTIONS)
+    return clicks
+
+
+def _coils(texts: list[str], sacs: int) -> dict[int, list[Coil]]:
+    coils: dict[int, list[Coil]] = {}
+    for text in texts:
+        if not (parts := COIL.fullmatch(text.replace(" ", "").lower())):
+            raise typer.BadParameter(f"write '{text}' as thickness x length in mm: 0.254x120.", param_hint="--coil")
+        if sacs > 1 and not parts["sac"]:
+            raise typer.BadParameter(f"say which sac it is in, such as 1:{text}.", param_hint="--coil")
+        coils.setdefault(int(parts["sac"] or 1), []).append(Coil(float(parts["wire"]), float(parts["length"])))
+    return coils

@@ -1,0 +1,34 @@
+"""What the commands print: progress and warnings on standard error, values on standard output."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, TaskProgressColumn, TextColumn
+from rich.progress import Progress as Bar
+
+from neuroct.progress import Progress
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """Shown in a terminal only, and gone when the work ends."""
+    console, stage = Console(stderr=True), TextColumn("{task.description}", markup=False)
+    with Bar(
+        BarColumn(), TaskProgressColumn(), stage, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task("", total=1)
+        yield lambda stage, done: bar.update(task, description=stage, completed=done)
+
+
+def print_values(title: str, rows: Iterable[tuple[str, str]]) -> None:
+    rows = list(rows)
+    width = max((len(label) for label, _ in rows), default=0)
+    print(title, *(f"  {label:{width}}  {text}" for label, text in rows), sep="\n")
+
+
+def print_warnings(warnings: Iterable[str]) -> None:
+    sys.stdout.flush()  # so that they come last where both streams go to one log
+    for warning in warnings:
+        print(f"Warning: {warning}", file=sys.stderr)

@@ -1,0 +1,101 @@
+"""Slicer's point lists: .mrk.json and .fcsv."""
+
+import csv
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from neuroct.errors import InputError
+from neuroct.files.paths import reading
+from neuroct.files.tables import plain_name
+
+RAS_TO_LPS = np.array([-1.0, -1.0, 1.0])
+TO_LPS = {"LPS": np.ones(3), "1": np.ones(3), "RAS": RAS_TO_LPS, "0": RAS_TO_LPS}  # older files give the number
+MM_PER_UNIT = {"mm": 1.0, "um": 1e-3}
+FCSV_LABEL, FCSV_STATUS, FCSV_PLACED = 11, 14, "2"
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    label: str
+    lps: np.ndarray
+
+
+def read_points(path: Path | str) -> list[Point]:
+    """The points that were placed, in the file's order."""
+    path = Path(path)
+    if path.suffix.lower() not in (".json", ".fcsv"):
+        raise InputError(f"{path.name} is not a point list. Save the points from Slicer as .mrk.json or .fcsv.")
+    try:
+        with reading(path):
+            text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path.name} is not UTF-8 text. Save the points from Slicer again.") from error
+    points = list(_from_json(path.name, text) if path.suffix.lower() == ".json" else _from_fcsv(path.name, text))
+    if not points:
+        raise InputError(f"{path.name} holds no point that was placed. Save a point list with at least one.")
+    return points
+
+
+def read_ventricle_points(path: Path | str) -> tuple[list[np.ndarray], list[np.ndarray]]:
+    """The points labelled "ventricle", and those labelled "not ventricle"."""
+    inside, outside = [], []
+    for point in read_points(path):
+        name = plain_name(point.label).replace("_", "")
+        if name.startswith(("not", "nonventricle", "noventricle")):
+            outside.append(point.lps)
+        elif name.startswith("ventricle"):
+            inside.append(point.lps)
+        else:
+            raise InputError(f"{Path(path).name}: start each point's label with 'ventricle' or 'not ventricle'.")
+    return inside, outside
+
+
+def _from_json(name: str, text: str) -> Iterator[Point]:
+    try:
+        for markup in json.loads(text)["markups"]:
+            if markup["type"] != "Fiducial":
+                continue
+            unit = markup.get("coordinateUnits", "mm")  # a name, or a code that starts with the name
+            scale = _to_lps(name, markup.get("coordinateSystem", "LPS"))
+            scale = scale * MM_PER_UNIT[unit if isinstance(unit, str) else unit[0]]
+            for number, point in enumerate(markup.get("controlPoints", []), 1):
+                if point.get("positionStatus", "defined") == "defined" and "position" in point:
+                    position = _position(f"{name}, point {number}", point["position"])
+                    yield Point(str(point.get("label", "")), position * scale)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{name} is not valid JSON at line {error.lineno}. Save it from Slicer again.") from error
+    except (AttributeError, LookupError, TypeError) as error:
+        raise InputError(f"{name} is not a Slicer point list in mm. Save the points as .mrk.json.") from error
+
+
+def _from_fcsv(name: str, text: str) -> Iterator[Point]:
+    system = None
+    for number, line in enumerate(text.splitlines(), 1):
+        cells = [cell.strip() for cell in next(csv.reader([line], skipinitialspace=True))]
+        if not any(cells):
+            continue
+        if cells[0].startswith("#"):
+            key, _, value = cells[0].partition("=")
+            system = value if plain_name(key) == "coordinatesystem" else system
+        elif system is None:
+            raise InputError(f"{name} does not say if it is LPS or RAS. Start it with '# CoordinateSystem = LPS'.")
+        elif "".join(cells[FCSV_STATUS : FCSV_STATUS + 1]) in ("", FCSV_PLACED):
+            position = _position(f"{name}, line {number}", cells[1:4])
+            yield Point("".join(cells[FCSV_LABEL : FCSV_LABEL + 1]), position * _to_lps(name, system))
+
+
+def _to_lps(name: str, system: str) -> np.ndarray:
+    if (key := system.strip().upper()) not in TO_LPS:
+        raise InputError(f"{name} has the coordinate system '{key}'. Save the points in LPS or RAS.")
+    return TO_LPS[key]
+
+
+def _position(place: str, values: list) -> np.ndarray:
+    try:
+        return np.asarray_chkfinite(values, float).reshape(3)
+    except ValueError as error:
+        raise InputError(f"{place}: the position must be three numbers, such as 12.5, -3, 40.") from error

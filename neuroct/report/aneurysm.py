@@ -1,0 +1,131 @@
+"""The reports on aneurysms, and on all vessels."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from neuroct.aneurysm import AneurysmResult
+from neuroct.aneurysm.sac import QUANTITIES, Aneurysm
+from neuroct.mesh import Mesh
+from neuroct.quantity import VESSEL_QUANTITIES
+from neuroct.report.camera import AXIAL, CORONAL, FROM_ABOVE, SAGITTAL, Camera
+from neuroct.report.page import Report, render_page
+from neuroct.report.picture import Outline, Picture, Ruler
+from neuroct.report.rendering import Solid, render
+from neuroct.report.rows import Row, aneurysm_rows
+from neuroct.report.slices import Window, grey_slice, label_outlines, mesh_outline
+from neuroct.segments import VESSELS, Colour, sac_segment
+from neuroct.volume import Volume
+
+NECK_COLOUR = (0.45, 0.9, 1.0)
+RULER_STYLES = {"neck_mm": (NECK_COLOUR, 0.25), "width_mm": ((1, 1, 1), 0.78), "depth_mm": ((0.6, 1, 0.6), 0.85)}
+STANDARD_VIEWS = {"From the front": CORONAL, "From the left": SAGITTAL, "From above": FROM_ABOVE}
+STANDARD_SLICES = {"Axial": AXIAL, "Coronal": CORONAL, "Sagittal": SAGITTAL}
+MARGIN_MM, SAC_SHARE = 5.0, 0.6  # around a sac that fills at most this share of its picture
+NO_SAC_VIEW_MM = 20.0
+
+
+def aneurysm_report(result: AneurysmResult, scan: Volume | None, record: Mapping[str, Any]) -> Report:
+    if not result.aneurysms:
+        return _vessel_report(result, scan, record)
+    sacs: list[dict[str, Any]] = []
+    for number, (aneurysm, values) in enumerate(zip(result.aneurysms, record["aneurysms"], strict=True), 1):
+        segment, (centre_lps, size_mm) = sac_segment(number), _frame(aneurysm)
+        lumen = _near(result.lumen, centre_lps, size_mm)
+        sacs.append(
+            {
+                "segment": segment,
+                "record": values,
+                "rows": aneurysm_rows(values),
+                "views": _views(aneurysm, segment.colour, lumen),
+                "slices": _slices(aneurysm, segment.colour, lumen, scan, _window(result, scan)) if scan else [],
+            }
+        )
+    html = render_page("aneurysm.html", record=record, sacs=sacs, vessels=VESSELS, neck_colour=NECK_COLOUR)
+    return Report(html, sacs[0]["views"][0].thumbnail_png())
+
+
+def _frame(aneurysm: Aneurysm) -> tuple[np.ndarray, float]:
+    if not aneurysm.sac:
+        return aneurysm.centre_lps, NO_SAC_VIEW_MM
+    points = aneurysm.sac.points_lps
+    centre_lps = (points.min(axis=0) + points.max(axis=0)) / 2
+    return centre_lps, 2 * np.linalg.norm(points - centre_lps, axis=1).max() / SAC_SHARE + MARGIN_MM
+
+
+def _near(mesh: Mesh, centre_lps: np.ndarray, size_mm: float) -> Mesh:
+    """What the pictures can show; vessels farther away would only hide the sac."""
+    near = np.linalg.norm(mesh.points_lps - centre_lps, axis=1) < size_mm * 0.75
+    used, triangles = np.unique(mesh.triangles[near[mesh.triangles].any(axis=1)], return_inverse=True)
+    return Mesh(mesh.points_lps[used], triangles.reshape(-1, 3))
+
+
+def _directions(aneurysm: Aneurysm) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    if not (aneurysm.view and aneurysm.neck):
+        return STANDARD_VIEWS
+    view, dome = aneurysm.view, aneurysm.neck.normal_lps
+    across = np.cross(dome, view.direction_lps)
+    return {
+        f"Best view of the neck: {view.c_arm}": (view.direction_lps, view.up_lps),
+        "A quarter turn, dome up": (across, dome),
+        "Onto the dome": (-dome, view.direction_lps),
+    }
+
+
+def _views(aneurysm: Aneurysm, colour: Colour, lumen: Mesh) -> list[Picture]:
+    vessels, sac = [Solid(lumen, VESSELS.colour)], [Solid(aneurysm.sac, colour)] if aneurysm.sac else []
+    pictures = []
+    for caption, direction in _directions(aneurysm).items():
+        camera = Camera.looking(*direction, *_frame(aneurysm))
+        curves = [camera.project(aneurysm.neck.curve_lps)[:, :2]] if aneurysm.neck else []
+        neck = Outline([np.r_[curve, curve[:1]] for curve in curves], NECK_COLOUR)
+        pictures.append(Picture(render(camera, vessels, sac), camera, caption, [neck], _rulers(aneurysm, camera)))
+    return pictures
+
+
+def _rulers(aneurysm: Aneurysm, camera: Camera) -> list[Ruler]:
+    """The main calipers, but for those seen nearly end on."""
+    styles = RULER_STYLES if aneurysm.neck else dict(zip(aneurysm.calipers, RULER_STYLES.values(), strict=False))
+    return [
+        Ruler.of(caliper, camera, f"{QUANTITIES[key].label} {QUANTITIES[key].number(caliper.length_mm)}", *styles[key])
+        for key, caliper in aneurysm.calipers.items()
+        if key in styles and caliper.projected_length_mm(camera.axes_lps[2]) > 0.6 * caliper.length_mm
+    ]
+
+
+def _slices(aneurysm: Aneurysm, colour: Colour, lumen: Mesh, scan: Volume, window: Window) -> list[Picture]:
+    pictures = []
+    for caption, direction in STANDARD_SLICES.items():
+        camera = Camera.looking(*direction, *_frame(aneurysm))
+        outlines = [mesh_outline(lumen, camera, VESSELS.colour)]
+        outlines += [mesh_outline(aneurysm.sac, camera, colour)] if aneurysm.sac else []
+        pictures.append(Picture(grey_slice(scan, camera, window), camera, caption, outlines))
+    return pictures
+
+
+def _window(result: AneurysmResult, scan: Volume) -> Window:
+    """The lumen is light grey, so that bone stands out from it. A mask has no density."""
+    lumen = result.lumen_hu or max(float(scan.sample([one.centre_lps for one in result.aneurysms], 0).max()), 1)
+    return -0.2 * lumen, 1.6 * lumen
+
+
+def _vessel_report(result: AneurysmResult, scan: Volume | None, record: Mapping[str, Any]) -> Report:
+    points = result.lumen.points_lps
+    bounds = np.array([points.min(axis=0), points.max(axis=0)]) if len(points) else np.zeros((2, 3))
+    centre_lps, size_mm = bounds.mean(axis=0), np.ptp(bounds, axis=0).max() + 2 * MARGIN_MM
+    solids, views, slices = [Solid(result.lumen, VESSELS.colour)], [], []
+    for caption, direction in STANDARD_VIEWS.items():
+        camera = Camera.looking(*direction, centre_lps, size_mm)
+        views.append(Picture(render(camera, solids), camera, caption))
+    if scan and result.labels and result.lumen_hu and len(points):
+        for height_mm in np.quantile(points[:, 2], (0.2, 0.5, 0.8)):
+            camera = Camera.looking(*AXIAL, np.r_[centre_lps[:2], height_mm], size_mm)
+            grey, outlines = (
+                grey_slice(scan, camera, _window(result, scan)),
+                label_outlines(result.labels, camera, [VESSELS]),
+            )
+            slices.append(Picture(grey, camera, f"Axial at S {height_mm:z.0f} mm", outlines))
+    rows = [Row(key, quantity, record[key]) for key, quantity in VESSEL_QUANTITIES.items()]
+    html = render_page("vessels.html", record=record, rows=rows, views=views, slices=slices)
+    return Report(html, views[0].thumbnail_png())

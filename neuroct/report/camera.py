@@ -1,0 +1,46 @@
+"""A square, parallel view of the patient: the frame of a slice or of a 3D picture."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+LEFT, POSTERIOR, SUPERIOR = np.eye(3)
+# Looking direction and up. Slices are seen as radiologists see them: from the feet, the front and the left
+AXIAL, CORONAL, SAGITTAL = (SUPERIOR, -POSTERIOR), (POSTERIOR, SUPERIOR), (-LEFT, SUPERIOR)
+FROM_ABOVE = (-SUPERIOR, -POSTERIOR)
+SECOND_LETTER_SHARE = 0.4  # of a direction that lies along another axis of the patient
+
+
+@dataclass(frozen=True, eq=False)
+class Camera:
+    """The rows of `axes_lps` are the picture's right, its down, and the direction of looking."""
+
+    centre_lps: np.ndarray
+    axes_lps: np.ndarray
+    size_mm: float
+
+    @classmethod
+    def looking(cls, direction_lps: np.ndarray, up_lps: np.ndarray, centre_lps: np.ndarray, size_mm: float) -> "Camera":
+        right = np.cross(direction_lps, up_lps)
+        axes = np.array([right, np.cross(direction_lps, right), direction_lps])
+        return cls(centre_lps, axes / np.linalg.norm(axes, axis=1, keepdims=True), size_mm)
+
+    def project(self, points_lps: ArrayLike) -> np.ndarray:
+        """Right and down from 0 to 1 across the picture, and depth behind its centre in the same unit."""
+        return (np.asarray(points_lps) - self.centre_lps) @ (self.axes_lps.T / self.size_mm) + (0.5, 0.5, 0)
+
+    def pixel_centres_lps(self, pixels: int) -> np.ndarray:
+        ticks_mm = ((np.arange(pixels) + 0.5) / pixels - 0.5) * self.size_mm
+        right, down, _ = self.axes_lps
+        return self.centre_lps + ticks_mm[:, None, None] * down + ticks_mm[:, None] * right
+
+    @property
+    def side_letters(self) -> tuple[str, str]:
+        """Which side of the patient is at the picture's left, and which at its top."""
+        return _letters(-self.axes_lps[0]), _letters(-self.axes_lps[1])
+
+
+def _letters(direction_lps: np.ndarray) -> str:
+    axes = [axis for axis in np.argsort(-np.abs(direction_lps))[:2] if abs(direction_lps[axis]) > SECOND_LETTER_SHARE]
+    return "".join(("LPS" if direction_lps[axis] > 0 else "RAI")[axis] for axis in axes)

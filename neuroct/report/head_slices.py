@@ -1,0 +1,57 @@
+"""Axial pictures of a head, with outlines."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import ndimage
+
+from neuroct.report.camera import POSTERIOR, Camera
+from neuroct.report.picture import Picture
+from neuroct.report.slices import grey_slice, label_outlines
+from neuroct.segments import Segment
+from neuroct.volume import Volume
+
+BRAIN_WINDOW_HU = (-5.0, 75.0)
+TISSUE_HU = -300
+MAX_SLICES = 12
+
+
+class HeadSlices:
+    """Frames the head once, on the middle slice through the labels, so that all pictures share one scale."""
+
+    def __init__(self, scan: Volume, labels: Volume, segments: Sequence[Segment]) -> None:
+        self.scan, self.labels, self.segments = scan.in_axial_order(), labels, segments
+        inside = np.flatnonzero(labels.voxels)
+        sample = np.transpose(np.unravel_index(inside[:: len(inside) // 50_000 + 1], labels.shape))
+        heights = np.rint(self.scan.lps_to_index(labels.index_to_lps(sample))[:, 0]).astype(int)
+        heights = heights[(heights >= 0) & (heights < self.scan.shape[0])]
+        self._heights = heights if len(heights) else np.arange(self.scan.shape[0])
+        self.fullest = int(np.bincount(self._heights).argmax())
+        self._middle, self._size_mm = self._head_in(self.fullest)
+
+    def through_labels(self) -> list[Picture]:
+        """The scan's own slices, from the bottom up."""
+        used = np.unique(self._heights)
+        chosen = np.unique(((np.arange(MAX_SLICES) + 0.5) * len(used) / MAX_SLICES).astype(int))
+        return [self.slice(int(index)) for index in used[chosen]]
+
+    def slice(self, index: int) -> Picture:
+        centre_lps = self.scan.index_to_lps([index, *self._middle])
+        camera = Camera.looking(self.scan.axes_lps[0], -self.scan.axes_lps[1], centre_lps, self._size_mm)
+        return self._picture(camera, f"Slice {index + 1} of {self.scan.shape[0]}")
+
+    def plane(self, point_lps: np.ndarray, normal_lps: np.ndarray, caption: str) -> Picture:
+        centre_lps = self.scan.index_to_lps([self.fullest, *self._middle])
+        centre_lps += ((point_lps - centre_lps) @ normal_lps) * normal_lps
+        return self._picture(Camera.looking(normal_lps, -POSTERIOR, centre_lps, self._size_mm), caption)
+
+    def _picture(self, camera: Camera, caption: str) -> Picture:
+        grey = grey_slice(self.scan, camera, BRAIN_WINDOW_HU)
+        return Picture(grey, camera, caption, label_outlines(self.labels, camera, self.segments))
+
+    def _head_in(self, index: int) -> tuple[np.ndarray, float]:
+        tissue = ndimage.minimum_filter(self.scan.voxels[index] > TISSUE_HU, 7)  # parts the head from its holder
+        pieces = ndimage.label(tissue)[0]
+        head = np.argwhere(pieces == np.bincount(pieces.ravel(), tissue.ravel()).argmax())
+        low, high = head.min(axis=0), head.max(axis=0)
+        return (low + high) / 2, 1.08 * ((high - low + 7) * self.scan.spacing_mm[1:]).max()

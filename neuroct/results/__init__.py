@@ -1,0 +1,1 @@
+"""Result folders: the same files from the command line, from a batch and from Slicer."""

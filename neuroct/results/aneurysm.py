@@ -1,0 +1,112 @@
+"""The result folder of the aneurysm workflow, with or without clicks."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from neuroct.aneurysm import AneurysmResult
+from neuroct.aneurysm.sac import QUANTITIES, Aneurysm, Coil, View, packing_density
+from neuroct.files.markups import write_calipers
+from neuroct.files.meshes import write_mesh
+from neuroct.files.scans import ScanFile
+from neuroct.progress import Progress, silent
+from neuroct.results.common import write_labels, write_report
+from neuroct.results.folder import replacing_result
+from neuroct.results.record import Record, caliper_record, new_record, write_record
+from neuroct.segments import aneurysm_segments, sac_segment
+
+
+@dataclass(frozen=True)
+class SacNotes:
+    """What the user adds to an aneurysm: coils, and the view in which each caliper was pinned, by its key."""
+
+    coils: Sequence[Coil] = ()
+    views: Mapping[str, View] = field(default_factory=dict)
+
+
+def write_aneurysm_result(
+    folder: Path | str,
+    result: AneurysmResult,
+    scan: ScanFile | None = None,
+    *,
+    compute_seconds: float = 0.0,
+    notes: Sequence[SacNotes] = (),
+    edited: Collection[str] = (),
+    progress: Progress = silent,
+) -> Record:
+    """Write the whole folder and return the content of its `result.json`.
+
+    `scan` is None for a mesh, and `notes` has one entry for each aneurysm, if any. `edited` names what the user gave
+    or changed: "segmentation", "points", "training_set".
+    """
+    from neuroct.report.aneurysm import aneurysm_report
+
+    sacs = zip(result.aneurysms, notes or [SacNotes()] * len(result.aneurysms), strict=True)
+    labels = result.labels
+    values = {
+        "aneurysms": [aneurysm_values(*sac) for sac in sacs],
+        "lumen_volume_ml": np.count_nonzero(labels.voxels) * labels.voxel_mm3 / 1000 if labels else None,
+        "lumen_hu": result.lumen_hu,
+        "edited": sorted(edited),
+    }
+    workflow = "aneurysm" if result.aneurysms else "vessels"
+    record = new_record(workflow, values, result.warnings, result.parameters, scan, compute_seconds)
+    with replacing_result(Path(folder)) as draft:
+        progress("Writing the surfaces", 0.0)
+        _write_geometry(draft, result)
+        if scan and labels:
+            progress("Writing the segmentation", 0.2)
+            record = write_labels(draft, labels, aneurysm_segments(len(result.aneurysms)), scan, record)
+        progress("Writing the report", 0.6)
+        write_report(draft, aneurysm_report(result, scan.volume if scan else None, record))
+        progress("Writing the values", 1.0)
+        return write_record(draft, record)
+
+
+def aneurysm_values(aneurysm: Aneurysm, notes: SacNotes | None = None) -> Record:
+    """One entry of "aneurysms" in `result.json`."""
+    notes, volume_mm3 = notes or SacNotes(), aneurysm.values.get("volume_mm3")
+    calipers = {key: caliper_record(caliper) for key, caliper in aneurysm.calipers.items()}
+    for key in calipers.keys() & notes.views.keys():
+        calipers[key]["view"] = _view_record(notes.views[key])
+        calipers[key]["projected_length_mm"] = aneurysm.calipers[key].projected_length_mm(
+            notes.views[key].direction_lps
+        )
+    unpacked = {"packing_density": "The sac has no volume."} if notes.coils and not volume_mm3 else {}
+    return {
+        **{key: aneurysm.values[key] for key in QUANTITIES if key in aneurysm.values},
+        **{f"{key}_interval": interval for key, interval in aneurysm.intervals.items()},
+        **(
+            {"packing_density": packing_density(notes.coils, volume_mm3) if volume_mm3 else None} if notes.coils else {}
+        ),
+        "coils": [asdict(coil) for coil in notes.coils],
+        "unmeasured": aneurysm.reasons | unpacked,
+        "edited": sorted(aneurysm.edited),
+        "centre_lps": aneurysm.centre_lps,
+        "calipers": calipers,
+        "neck_view": _view_record(aneurysm.view) if aneurysm.view else None,
+    }
+
+
+def _view_record(view: View) -> Record:
+    return asdict(view) | {
+        "lao_degrees": view.lao_degrees,
+        "cranial_degrees": view.cranial_degrees,
+        "c_arm": view.c_arm,
+    }
+
+
+def _write_geometry(draft: Path, result: AneurysmResult) -> None:
+    meshes, calipers = {"lumen": result.lumen}, []
+    for number, aneurysm in enumerate(result.aneurysms, 1):
+        segment = sac_segment(number)
+        if aneurysm.sac:
+            meshes[f"sac_{number}"] = aneurysm.sac
+        for key, caliper in aneurysm.calipers.items():
+            calipers.append((f"{segment.name} {QUANTITIES[key].label.lower()}", caliper, segment.colour))
+    for name, mesh in meshes.items():
+        write_mesh(draft / f"{name}.vtp", mesh)
+        write_mesh(draft / f"{name}.stl", mesh)
+    write_calipers(draft / "measurements.mrk.json", calipers)

@@ -1,0 +1,24 @@
+"""The files that both workflows write."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from neuroct.files.nrrd import write_segmentation
+from neuroct.files.scans import ScanFile
+from neuroct.results.record import Record
+from neuroct.segments import Segment
+from neuroct.volume import Volume
+
+if TYPE_CHECKING:  # the report's libraries are imported on first use
+    from neuroct.report.page import Report
+
+
+def write_labels(draft: Path, labels: Volume, segments: Sequence[Segment], scan: ScanFile, record: Record) -> Record:
+    write_segmentation(draft / "segmentation.seg.nrrd", labels, segments, scan.volume)
+    return record
+
+
+def write_report(draft: Path, report: "Report") -> None:
+    (draft / "report.html").write_text(report.html, encoding="utf-8")
+    (draft / "thumbnail.png").write_bytes(report.thumbnail_png)

@@ -1,0 +1,79 @@
+"""`result.json`: the fields that every workflow writes, and the reader."""
+
+import json
+import math
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from neuroct import __version__
+from neuroct.caliper import Caliper
+from neuroct.errors import InputError
+from neuroct.files.paths import reading
+from neuroct.files.scans import ScanFile
+from neuroct.results.folder import RESULT
+
+FORMAT_VERSION = 1
+DECIMALS = 4  # well below what a scan resolves, and above the noise of floating point sums
+
+Record = dict[str, Any]
+
+
+def new_record(
+    workflow: str, values: Record, warnings: Iterable[str], parameters: Any, scan: ScanFile | None, seconds: float
+) -> Record:
+    """Of the scan it holds the grid alone: a name, a date, a UID or a path could identify the patient."""
+    return _plain(
+        {
+            "format_version": FORMAT_VERSION,
+            "neuroct_version": __version__,
+            "workflow": workflow,
+            "warnings": list(dict.fromkeys([*(scan.warnings if scan else ()), *warnings])),
+            **values,
+            "parameters": asdict(parameters) if parameters else None,
+            "scan": {"shape": scan.volume.shape, "spacing_mm": scan.volume.spacing_mm} if scan else None,
+            "compute_seconds": seconds,
+        }
+    )
+
+
+def caliper_record(caliper: Caliper) -> Record:
+    return {"start_lps": caliper.start_lps, "end_lps": caliper.end_lps, "length_mm": caliper.length_mm}
+
+
+def write_record(draft: Path, record: Record) -> Record:
+    """Call it last: it lists the files that are in the folder."""
+    record = record | {"files": sorted({RESULT, *(path.name for path in draft.iterdir())})}
+    (draft / RESULT).write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")
+    return record
+
+
+def read_result(path: Path | str) -> Record:
+    """The content of a `result.json`, given the file or its folder."""
+    path = Path(path)
+    if path.is_dir() and not (path / RESULT).exists():
+        raise InputError(f"{path.name} holds no {RESULT}. Give a folder that NeuroCT wrote.")
+    try:
+        with reading(path):
+            record = json.loads((path / RESULT if path.is_dir() else path).read_bytes())
+        if record["format_version"] > FORMAT_VERSION:
+            raise InputError(f"{path.name} was written by NeuroCT {record['neuroct_version']}. Update to read it.")
+    except (LookupError, TypeError, ValueError) as error:
+        raise InputError(f"{path.name} is not a NeuroCT result. Give a result folder or its {RESULT}.") from error
+    return record
+
+
+def _plain(value: Any) -> Any:
+    """Only what JSON has, which excludes NaN."""
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, np.ndarray | np.generic):
+        return _plain(value.tolist())
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, float):
+        return round(value, DECIMALS) + 0.0 if math.isfinite(value) else None
+    return str(value) if isinstance(value, str) else value
