@@ -15,8 +15,14 @@ if TYPE_CHECKING:  # the report's libraries are imported on first use
 
 
 def write_labels(draft: Path, labels: Volume, segments: Sequence[Segment], scan: ScanFile, record: Record) -> Record:
+    """As NRRD, and as DICOM too for a DICOM scan. Returns the record with any warnings of that export."""
     write_segmentation(draft / "segmentation.seg.nrrd", labels, segments, scan.volume)
-    return record
+    if not scan.dicom:
+        return record
+    from neuroct.files.dicom_export import write_dicom  # highdicom is slow to import
+
+    warnings = write_dicom(draft, scan.dicom, scan.volume, labels, segments, record)
+    return record | {"warnings": [*record["warnings"], *warnings]}
 
 
 def write_report(draft: Path, report: "Report") -> None:
