@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from scipy import ndimage
 
 Box = tuple[slice, ...]
+RAS_TO_LPS = np.array([-1.0, -1.0, 1.0])  # multiply by it; it is its own inverse
 
 
 @dataclass(frozen=True, eq=False)
