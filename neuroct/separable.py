@@ -5,6 +5,7 @@ one matrix can interpolate, smooth and differentiate at once.
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from scipy import ndimage
@@ -28,10 +29,13 @@ def apply_each(matrices: Sequence[np.ndarray], voxels: np.ndarray) -> np.ndarray
     return voxels
 
 
+@lru_cache(256)
 def gaussian_matrix(size: int, spacing_mm: float, sigma_mm: float, order: int = 0) -> np.ndarray:
     """Gaussian smoothing of a line of voxels, or its first or second derivative per millimetre."""
-    matrix = ndimage.gaussian_filter1d(np.eye(size), sigma_mm / spacing_mm, axis=0, order=order, truncate=5)
-    return (matrix / spacing_mm**order).astype(np.float32)
+    matrix = ndimage.gaussian_filter1d(np.eye(size), sigma_mm / spacing_mm, axis=0, order=order, truncate=4.5)
+    matrix = (matrix / spacing_mm**order).astype(np.float32)
+    matrix.flags.writeable = False  # the cache shares it
+    return matrix
 
 
 def blur(voxels: np.ndarray, spacing_mm: np.ndarray, sigma_mm: np.ndarray | float) -> np.ndarray:

@@ -31,11 +31,11 @@ def skull_base_phantom(seed: int) -> SkullBasePhantom:
     lumen_hu, brain_hu = rng.uniform(190, 600), rng.uniform(20, 45)
     sac_radius_mm = 1.2 + 7 * rng.beta(1.3, 3.5)
     anatomy = grid.with_voxels(brain_hu + 4 * _smooth_noise(grid, 4, rng))
-    for _ in range(rng.poisson(1.2)):
+    for _ in range(rng.poisson(2)):
         vein = _tube(grid, rng.uniform(-10, 10, 3), _direction(rng), rng.uniform(0.5, 2.5), rng)
         anatomy = fill(anatomy, vein, brain_hu + rng.uniform(0.2, 0.55) * (lumen_hu - brain_hu))
-    anatomy, bone = _with_bone(anatomy, sac_radius_mm, rng)
     arteries = _arteries(grid, sac_radius_mm, rng)
+    anatomy, bone = _with_bone(anatomy, arteries, sac_radius_mm, rng)
     anatomy = fill(anatomy, arteries, lumen_hu * (1 + 0.03 * _smooth_noise(grid, 12, rng)))
     labels = grid.with_voxels(np.where(arteries > 0, 1, 2 * bone).astype(np.uint8))
     return SkullBasePhantom(_any_scanner(rng).acquire(anatomy, rng), labels, np.zeros(3), lumen_hu)
@@ -67,7 +67,9 @@ def _arteries(grid: Volume, sac_radius_mm: float, rng: np.random.Generator) -> n
     return blur(depth_mm, grid.spacing_mm, 0.25)  # rounds the creases where they join
 
 
-def _with_bone(anatomy: Volume, sac_radius_mm: float, rng: np.random.Generator) -> tuple[Volume, np.ndarray]:
+def _with_bone(
+    anatomy: Volume, arteries: np.ndarray, sac_radius_mm: float, rng: np.random.Generator
+) -> tuple[Volume, np.ndarray]:
     """A rugged floor with an air sinus, knobs and plates on it. Also returns where the bone is."""
     points = anatomy.index_to_lps(np.moveaxis(np.indices(anatomy.shape, np.float32), 0, -1)).astype(np.float32)
     down = _direction(rng)
@@ -86,11 +88,12 @@ def _with_bone(anatomy: Volume, sac_radius_mm: float, rng: np.random.Generator) 
     cortex_mm = np.exp(rng.uniform(-1.6, 0.3) + 0.65 * _smooth_noise(anatomy, 7, rng))
     marrow_hu = rng.uniform(60, 400) + 70 * _smooth_noise(anatomy, 6, rng)
     marrow_hu += rng.uniform(20, 130) * _smooth_noise(anatomy, rng.uniform(1, 2.5), rng)
-    anatomy = fill(fill(anatomy, depth_mm, rng.uniform(900, 1700)), depth_mm - cortex_mm, marrow_hu)
+    anatomy = fill(fill(anatomy, depth_mm, rng.uniform(600, 1700)), depth_mm - cortex_mm, marrow_hu)
     sinus_mm = np.minimum(solids[0] - cortex_mm, 3 * _smooth_noise(anatomy, 14, rng) + rng.uniform(-4, 5))
+    sinus_mm = np.minimum(sinus_mm, -arteries - cortex_mm - 0.3)
     anatomy = fill(anatomy, sinus_mm, AIR_HU)
     # Bone is also seen through soft kernels, thick slices and motion.
-    softened = blur(anatomy.voxels, anatomy.spacing_mm, rng.uniform(0.05, 0.75) * rng.uniform(0.7, 1.3, 3))
+    softened = blur(anatomy.voxels, anatomy.spacing_mm, rng.uniform(0.05, 0.95) * rng.uniform(0.7, 1.3, 3))
     return anatomy.with_voxels(softened), (share_inside(depth_mm, anatomy) > 0) & (sinus_mm < 0)
 
 

@@ -1,0 +1,27 @@
+"""Vessels and aneurysms in CTA, after Hernandez, Frangi and Sapiro 2003."""
+
+from neuroct.aneurysm.feature_cache import FeatureCache
+from neuroct.aneurysm.guidance import Guidance
+from neuroct.aneurysm.parameters import AneurysmParameters, Classifier, Contour, FeatureSpace, Weighting
+from neuroct.aneurysm.result import AneurysmResult, TissueMaps
+from neuroct.aneurysm.tissue import Tissue
+from neuroct.aneurysm.training import TrainingSet
+from neuroct.aneurysm.workflow import collect_points, measure_aneurysms, measure_lumen, segment_vessels
+
+__all__ = [
+    "AneurysmParameters",
+    "AneurysmResult",
+    "Classifier",
+    "Contour",
+    "FeatureCache",
+    "FeatureSpace",
+    "Guidance",
+    "Tissue",
+    "TissueMaps",
+    "TrainingSet",
+    "Weighting",
+    "collect_points",
+    "measure_aneurysms",
+    "measure_lumen",
+    "segment_vessels",
+]

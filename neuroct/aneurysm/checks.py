@@ -1,0 +1,64 @@
+"""Reasons to doubt a sac that lie in the scan, and not in the sac's shape."""
+
+import numpy as np
+
+from neuroct.aneurysm.calibration import Calibrated
+from neuroct.aneurysm.contrast import Background
+from neuroct.aneurysm.sac import Aneurysm
+from neuroct.aneurysm.tissue import Tissue
+from neuroct.volume import Volume
+
+THICKEST_SLICE_MM = 1.5
+METAL_HU, METAL_REACH_MM = 2800.0, 5.0
+LEAST_ARTERIAL_HU = 150.0
+DOUBTFUL_VESSELNESS = 0.6
+BONE_CONTACT_SHARE = 0.35
+
+
+def sampling_warnings(scan: Volume) -> list[str]:
+    coarsest_mm = scan.spacing_mm.max()
+    if coarsest_mm <= THICKEST_SLICE_MM:
+        return []
+    return [
+        f"The voxels are up to {coarsest_mm:.1f} mm apart, too coarse for small vessels and necks. Use thin slices."
+    ]
+
+
+def contrast_warnings(background: Background, lumen_hu: float) -> list[str]:
+    if not background.is_hounsfield or lumen_hu >= LEAST_ARTERIAL_HU:
+        return []
+    return [f"The lumen is only {lumen_hu:.0f} HU. The scan may lack contrast agent, or the bolus was missed."]
+
+
+def sac_warnings(scan: Volume, aneurysm: Aneurysm, region: Calibrated, background: Background) -> list[str]:
+    warnings = contrast_warnings(background, region.contrast.lumen)
+    if region.vesselness < DOUBTFUL_VESSELNESS:
+        warnings.append("What was clicked looks partly like bone. Check that the sac is a vessel.")
+    if aneurysm.sac is None:
+        return warnings
+    wall_lps = aneurysm.sac.points_lps
+    warnings += edge_warnings(scan, aneurysm)
+    around = scan.crop(scan.box_around(wall_lps, METAL_REACH_MM)).voxels
+    if background.is_hounsfield and around.max() > max(METAL_HU, 3 * region.contrast.lumen):
+        warnings.append(
+            "Metal, such as a clip or coils, lies beside the sac. It is left out, but its streaks may distort the wall."
+        )
+    outward = wall_lps - wall_lps.mean(axis=0)
+    beyond_lps = wall_lps + 0.6 * outward / np.linalg.norm(outward, axis=1, keepdims=True)
+    if (
+        np.mean(region.brightness.with_voxels(region.posteriors[Tissue.BONE]).sample(beyond_lps) > 0.5)
+        > BONE_CONTACT_SHARE
+    ):
+        warnings.append("Much of the sac lies against bone, where its wall is hard to see. Check the outline.")
+    return warnings
+
+
+def edge_warnings(scan: Volume, aneurysm: Aneurysm) -> list[str]:
+    if aneurysm.sac is None:
+        return []
+    indices = scan.lps_to_index(aneurysm.sac.points_lps)
+    if (indices > 0).all() and (indices < np.subtract(scan.shape, 1)).all():
+        return []
+    return [
+        "The sac is cut off by the edge of the scan or of the region of interest, so it may be larger than measured."
+    ]

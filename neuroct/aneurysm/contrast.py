@@ -1,0 +1,60 @@
+"""Brightness relative to the scan's own contrast: soft tissue is 0 and the lumen 1."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from neuroct.volume import Volume
+
+AIR_HU = -200.0
+SOFT_TISSUE_HU = (5.0, 90.0)
+LEAST_ENHANCEMENT_HU = 80.0  # fresh blood is up to 60 HU above brain with no contrast agent
+LEAST_CONTRAST_TO_NOISE = 4.0
+SAMPLES_PER_AXIS = 24
+
+
+@dataclass(frozen=True)
+class Background:
+    """The soft tissue around the vessels, in the scan's units."""
+
+    level: float
+    noise: float
+
+    @property
+    def is_hounsfield(self) -> bool:
+        return SOFT_TISSUE_HU[0] < self.level < SOFT_TISSUE_HU[1]
+
+    @property
+    def dimmest_lumen(self) -> float:
+        enhancement = LEAST_ENHANCEMENT_HU if self.is_hounsfield else 1e-6
+        return self.level + max(enhancement, LEAST_CONTRAST_TO_NOISE * self.noise)
+
+
+@dataclass(frozen=True)
+class Contrast:
+    background: float
+    lumen: float
+
+    @property
+    def span(self) -> float:
+        return self.lumen - self.background
+
+    def normalise(self, region: Volume) -> Volume:
+        return region.with_voxels((region.voxels - np.float32(self.background)) / np.float32(self.span))
+
+    def scaled(self, factor: float) -> "Contrast":
+        return Contrast(self.background, self.background + factor * self.span)
+
+
+def background_of(scan: Volume) -> Background:
+    """The commonest value apart from air, from a sparse sample."""
+    sparse = tuple(slice(None, None, max(1, size // SAMPLES_PER_AXIS)) for size in scan.shape)
+    values = np.sort(scan.voxels[sparse], axis=None).astype(float)
+    if np.mean(values > AIR_HU) > 0.1:  # otherwise the scale is not Hounsfield's
+        values = values[values > AIR_HU]
+    values = values[: max(2, int(0.8 * len(values)))]  # a giant sac can be common too, but it is bright
+    count = len(values) // 3
+    start = np.argmin(values[count:] - values[: len(values) - count])
+    level = values[start : start + count + 1].mean()
+    # Only the darker side is free of vessels and bone.
+    return Background(float(level), float(1.4826 * np.median(level - values[values <= level + 1e-9])))

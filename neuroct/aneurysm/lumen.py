@@ -1,0 +1,50 @@
+"""The lumen in one region: the paper's method from the tissue probabilities to the level set."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from neuroct.aneurysm.features import SIGMA_MM
+from neuroct.aneurysm.level_set import evolve
+from neuroct.aneurysm.parameters import AneurysmParameters, Contour
+from neuroct.aneurysm.posteriors import CANDIDATE_RANGE, with_share
+from neuroct.aneurysm.sharpening import lumen_share
+from neuroct.aneurysm.tissue import Tissue
+from neuroct.grids import grow
+from neuroct.separable import blur
+from neuroct.volume import Volume
+
+LEAST_PROBABILITY = 0.05
+OUTSIDE_MM = 1.0  # phi far from any vessel
+
+
+@dataclass(frozen=True, eq=False)
+class Lumen:
+    """`depth` is minus phi: positive inside. `probabilities` has one map per tissue on the same grid."""
+
+    depth: Volume
+    probabilities: np.ndarray
+
+
+def lumen_in(brightness: Volume, posteriors: np.ndarray, blur_mm: np.ndarray, parameters: AneurysmParameters) -> Lumen:
+    vessel = posteriors.argmax(axis=0) == Tissue.VESSEL
+    # A dark voxel was never classified. Beside a vessel, its share of lumen still places the wall.
+    halo = grow(vessel, 1) & (brightness.voxels <= CANDIDATE_RANGE[0])
+    posteriors = np.where(halo, np.eye(len(Tissue), dtype=np.float32)[Tissue.VESSEL, :, None, None, None], posteriors)
+    share = lumen_share(brightness, vessel, blur_mm, parameters.sharpening_steps)
+    probabilities = with_share(posteriors, share)
+    phi = _active_regions(brightness, probabilities[Tissue.VESSEL], parameters)
+    return Lumen(phi.with_voxels(-phi.voxels), probabilities)
+
+
+def _active_regions(brightness: Volume, inside: np.ndarray, parameters: AneurysmParameters) -> Volume:
+    """From the MAP vessels to the level set's rest."""
+    step_mm = float(brightness.spacing_mm[0])
+    phi = brightness.with_voxels(OUTSIDE_MM * (1 - 2 * blur(inside, brightness.spacing_mm, 0.55 * step_mm)))
+    clamped = np.clip(inside, LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)
+    zeta = parameters.region_weight if parameters.contour == Contour.REGIONS else 0.0
+    region_force = zeta * np.log(clamped / (1 - clamped))
+    slopes = np.gradient(blur(brightness.voxels, brightness.spacing_mm, SIGMA_MM), step_mm)
+    steepness = np.sqrt(sum(slope**2 for slope in slopes))
+    g = np.exp(-np.minimum(parameters.edge_sharpness * steepness, 20))
+    return evolve(phi, region_force, parameters.boundary_weight * g, parameters.level_set_steps)[0]

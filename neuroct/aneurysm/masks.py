@@ -1,0 +1,23 @@
+"""The surface of a lumen that comes as a mask."""
+
+import numpy as np
+
+from neuroct.errors import InputError
+from neuroct.grids import box_of
+from neuroct.mesh import Mesh
+from neuroct.separable import blur
+from neuroct.surface import surface_around
+from neuroct.volume import Volume
+
+SMOOTHING_VOXELS = 0.8
+WALL_SD_IN_VOXELS = 0.1
+
+
+def mask_surface(mask: Volume) -> Mesh:
+    """The staircase is smoothed away, and the shrinkage that smoothing causes is put back (Tukey's twicing)."""
+    inside = mask.voxels != 0
+    if not inside.any():
+        raise InputError("The mask is empty. Give a mask whose lumen is not zero.")
+    box = box_of(inside, 4)
+    once = blur(inside[box], np.ones(3), SMOOTHING_VOXELS)
+    return surface_around(mask.crop(box).with_voxels(2 * once - blur(once, np.ones(3), SMOOTHING_VOXELS)), 0.5)

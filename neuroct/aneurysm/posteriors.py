@@ -1,0 +1,57 @@
+"""Steps 1 to 3 of the paper in one region: features, tissue probabilities and their diffusion."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from neuroct.aneurysm.classifiers import Classify
+from neuroct.aneurysm.diffusion import diffuse
+from neuroct.aneurysm.feature_cache import FeatureCache
+from neuroct.aneurysm.features import features_at
+from neuroct.aneurysm.guidance import Guidance
+from neuroct.aneurysm.parameters import AneurysmParameters
+from neuroct.aneurysm.tissue import Tissue
+from neuroct.volume import Volume
+
+CANDIDATE_RANGE = (0.3, 1.6)  # darker is background beyond doubt, and brighter is bone or metal
+POINT_REACH_MM = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class TissueModel:
+    """All that turns a region's brightness into probabilities."""
+
+    classify: Classify
+    parameters: AneurysmParameters
+    guidance: Guidance
+    cache: FeatureCache | None = None
+
+    def posteriors(self, brightness: Volume) -> np.ndarray:
+        """For each tissue, the probability that a voxel's brightness is due to it: shape (3, *brightness.shape)."""
+        values = brightness.voxels.ravel()
+        maps = np.zeros((len(Tissue), values.size), np.float32)
+        maps[Tissue.BACKGROUND], maps[Tissue.BONE] = values <= CANDIDATE_RANGE[0], values >= CANDIDATE_RANGE[1]
+        candidates = np.flatnonzero((values > CANDIDATE_RANGE[0]) & (values < CANDIDATE_RANGE[1]))
+        if len(candidates):
+            features = (self.cache.features_at if self.cache else features_at)(brightness, candidates)
+            rows = self._with_points(self.classify(features), brightness, candidates)
+            maps[:, candidates] = diffuse(rows, brightness, candidates, self.parameters.diffusion_steps).T
+        return maps.reshape(-1, *brightness.shape)
+
+    def _with_points(self, rows: np.ndarray, brightness: Volume, candidates: np.ndarray) -> np.ndarray:
+        for tissue in Tissue:
+            for point_lps in self.guidance.points_lps(tissue):
+                near = np.zeros(brightness.shape, bool)
+                near[brightness.box_around(point_lps, POINT_REACH_MM / 2)] = True
+                rows[near.ravel()[candidates]] = np.eye(len(Tissue))[tissue]
+        return rows
+
+
+def with_share(posteriors: np.ndarray, share: np.ndarray) -> np.ndarray:
+    """Tissue probabilities, given the share of each voxel that is bright once blur is undone.
+
+    The halo that a vessel casts on its surroundings is due to the vessel, but it is background.
+    """
+    vessel = np.minimum(np.clip(2 * posteriors[Tissue.VESSEL] - 0.5, 0, 1), share)
+    bone = np.minimum(posteriors[Tissue.BONE], 1 - vessel)
+    return np.stack([vessel, 1 - vessel - bone, bone])

@@ -1,0 +1,83 @@
+"""What the aneurysm and vessel workflows give."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from neuroct.aneurysm.lattice import merged
+from neuroct.aneurysm.lumen import Lumen
+from neuroct.aneurysm.parameters import AneurysmParameters
+from neuroct.aneurysm.sac import Aneurysm
+from neuroct.aneurysm.tissue import Tissue
+from neuroct.mesh import Mesh
+from neuroct.surface import voxels_inside
+from neuroct.volume import Volume
+
+VESSEL_LABEL, FIRST_SAC_LABEL = 1, 2
+
+
+@dataclass(frozen=True, eq=False)
+class TissueMaps:
+    """`labels` is the MAP tissue plus 1, and 0 where nothing was classified."""
+
+    probabilities: dict[Tissue, Volume]
+    labels: Volume
+
+
+@dataclass(frozen=True, eq=False)
+class AneurysmResult:
+    """`lumen` includes the sacs. `grid` is the scan's, and None when the lumen came as a mesh.
+
+    `parameters` and `lumen_hu` are None when the lumen came from elsewhere. `scan_warnings` do not depend on the
+    neck; `warnings` adds those that do.
+    """
+
+    lumen: Mesh
+    aneurysms: tuple[Aneurysm, ...] = ()
+    scan_warnings: tuple[str, ...] = ()
+    parameters: AneurysmParameters | None = None
+    lumen_hu: float | None = None
+    grid: Volume | None = field(default=None, repr=False)
+    regions: tuple[Lumen, ...] = field(default=(), repr=False)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        of_sacs = (
+            about_sac(number, len(self.aneurysms), warning)
+            for number, aneurysm in enumerate(self.aneurysms, 1)
+            for warning in aneurysm.warnings
+        )
+        return (*self.scan_warnings, *of_sacs)
+
+    @cached_property
+    def labels(self) -> Volume | None:
+        """1 vessel, 2... sacs, on the part of the scan's grid that holds them."""
+        if self.grid is None:
+            return None
+        part = self.grid.crop(self.grid.box_around(self.lumen.points_lps, 1.0))
+        labels = voxels_inside(self.lumen, part).astype(np.uint8) * np.uint8(VESSEL_LABEL)
+        for label, aneurysm in enumerate(self.aneurysms, FIRST_SAC_LABEL):
+            if aneurysm.sac is not None:
+                labels[voxels_inside(aneurysm.sac, part)] = label
+        return part.with_voxels(labels)
+
+    def with_aneurysm(self, index: int, aneurysm: Aneurysm) -> "AneurysmResult":
+        """The result after one sac was recut or pinned anew. Labels and warnings follow."""
+        return replace(self, aneurysms=(*self.aneurysms[:index], aneurysm, *self.aneurysms[index + 1 :]))
+
+    def tissue_maps(self) -> TissueMaps | None:
+        """The probabilities that drove the level set, on the working grid. None for a lumen from elsewhere."""
+        if not self.regions:
+            return None
+        maps = {
+            tissue: merged([region.depth.with_voxels(region.probabilities[tissue]) for region in self.regions], 0)
+            for tissue in Tissue
+        }
+        stacked = np.stack([volume.voxels for volume in maps.values()])
+        labels = np.where(stacked.any(axis=0), stacked.argmax(axis=0) + 1, 0).astype(np.uint8)
+        return TissueMaps(maps, maps[Tissue.VESSEL].with_voxels(labels))
+
+
+def about_sac(number: int, count: int, warning: str) -> str:
+    return f"Aneurysm {number}: {warning}" if count > 1 else warning

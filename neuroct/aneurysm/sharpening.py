@@ -1,0 +1,62 @@
+"""Undoing the scanner's blur, which draws the half-maximum wall into anything small and round."""
+
+import numpy as np
+from scipy import special
+
+from neuroct.separable import apply_each, blur, gaussian_matrix
+from neuroct.volume import Volume
+
+USUAL_SIGMA_MM = 0.4
+SIGMA_RANGE_MM = (0.2, 0.9)
+PROBE_SIGMA_MM = 0.3
+PRIOR_WALL_VOXELS = 10  # the usual blur counts as much as this many voxels of wall
+LUMEN_CEILING = 1.0
+
+
+def point_spread_mm(brightness: Volume, vessel: np.ndarray, clear: np.ndarray) -> np.ndarray:
+    """The blur's sigma along each axis, read from the walls of thick vessels that are `clear` of bone.
+
+    Across a blurred step, q = probit(brightness) is linear, and the sum of (sigma dq/dx)^2 over the axes is 1.
+    """
+    smooth = blur(brightness.voxels, brightness.spacing_mm, PROBE_SIGMA_MM)
+    thick = blur(vessel & (smooth > 0.85), brightness.spacing_mm, 0.8) > 0.06
+    wall = (np.abs(smooth - 0.5) < 0.15) & vessel & thick & clear
+    inner = np.zeros_like(wall)
+    inner[1:-1, 1:-1, 1:-1] = wall[1:-1, 1:-1, 1:-1]
+    voxels, values = np.flatnonzero(inner), smooth.ravel()
+
+    def probit(at: np.ndarray) -> np.ndarray:
+        return special.ndtri(np.clip(values[at], 0.02, 0.98))
+
+    strides = np.array(smooth.strides) // smooth.itemsize
+    slopes = np.stack([probit(voxels + stride) - probit(voxels - stride) for stride in strides], axis=1)
+    squared = (slopes / (2 * brightness.spacing_mm)) ** 2
+    usual = USUAL_SIGMA_MM**2 + PROBE_SIGMA_MM**2
+    prior = PRIOR_WALL_VOXELS / usual**2
+    variance = np.linalg.solve(squared.T @ squared + prior * np.eye(3), squared.sum(axis=0) + prior * usual)
+    return np.sqrt(np.clip(variance - PROBE_SIGMA_MM**2, *np.square(SIGMA_RANGE_MM)))
+
+
+def plateau(brightness: Volume, lumen: np.ndarray, sigma_mm: np.ndarray) -> float:
+    """The lumen's brightness, from its deepest voxels, allowing for what blur takes from them."""
+    depth = blur(lumen, brightness.spacing_mm, 0.8)
+    deepest = lumen & (depth >= depth.max() - 0.15)
+    return float(np.median(brightness.voxels[deepest] / blur(lumen, brightness.spacing_mm, sigma_mm)[deepest]))
+
+
+def lumen_share(brightness: Volume, vessel: np.ndarray, sigma_mm: np.ndarray, steps: int) -> np.ndarray:
+    """The share of each voxel that is lumen: least-squares deconvolution by accelerated projected gradient.
+
+    The bounds do the work: nothing is darker than soft tissue, and no `vessel` voxel is brighter than the lumen.
+    """
+    per_axis = zip(brightness.shape, brightness.spacing_mm, sigma_mm, strict=True)
+    blurs = [gaussian_matrix(*axis) for axis in per_axis]
+    twice = [matrix.T @ matrix for matrix in blurs]
+    observed = np.maximum(brightness.voxels, -0.25)  # air is not to be explained
+    target = apply_each([matrix.T for matrix in blurs], observed)
+    ceiling = np.where(vessel, np.float32(LUMEN_CEILING), np.float32(np.inf))
+    share = ahead = np.clip(observed, 0, ceiling)
+    for step in range(steps):
+        previous, share = share, np.minimum(np.maximum(ahead + target - apply_each(twice, ahead), 0), ceiling)
+        ahead = share + np.float32(step / (step + 3)) * (share - previous)
+    return np.minimum(share, 1)

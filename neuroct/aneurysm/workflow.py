@@ -1,0 +1,133 @@
+"""Hernandez, Frangi and Sapiro 2003, from a CTA to measured aneurysms."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from neuroct.aneurysm.artery_search import find_arteries
+from neuroct.aneurysm.at_click import segment_at
+from neuroct.aneurysm.checks import contrast_warnings, edge_warnings, sampling_warnings
+from neuroct.aneurysm.classifiers import trained_classifier
+from neuroct.aneurysm.feature_cache import FeatureCache
+from neuroct.aneurysm.guidance import Guidance
+from neuroct.aneurysm.lattice import Lattice, merged
+from neuroct.aneurysm.lumen import OUTSIDE_MM
+from neuroct.aneurysm.masks import WALL_SD_IN_VOXELS, mask_surface
+from neuroct.aneurysm.parameters import AneurysmParameters
+from neuroct.aneurysm.posteriors import TissueModel
+from neuroct.aneurysm.result import AneurysmResult, about_sac
+from neuroct.aneurysm.sac import find_aneurysm
+from neuroct.aneurysm.sampling import user_points
+from neuroct.aneurysm.tissue import Tissue
+from neuroct.aneurysm.training import TrainingSet
+from neuroct.aneurysm.whole_scan import follow_arteries
+from neuroct.errors import InputError
+from neuroct.mesh import Mesh
+from neuroct.progress import Progress, part_of, silent
+from neuroct.surface import surface_around
+from neuroct.volume import Volume
+
+DEFAULTS = AneurysmParameters()
+MOST_CLICKS = 250  # labels are bytes
+THINNEST_SCAN_MM = 3.0
+
+
+def measure_aneurysms(
+    scan: Volume,
+    clicks_lps: ArrayLike,
+    parameters: AneurysmParameters = DEFAULTS,
+    *,
+    guidance: Guidance | None = None,
+    cache: FeatureCache | None = None,
+    progress: Progress = silent,
+) -> AneurysmResult:
+    """The vessels around each click, and the sac at it. Crop the scan to limit the work to a region of interest."""
+    clicks, lattice = _as_clicks(clicks_lps), _lattice(scan)
+    model = _tissue_model(lattice, parameters, guidance or Guidance(), cache, clicks)
+    found = [
+        segment_at(lattice, click, model, part_of(progress, number / len(clicks), (number + 1) / len(clicks)))
+        for number, click in enumerate(clicks)
+    ]
+    progress("Building the surface", 1.0)
+    regions = tuple(one.lumen for one in found)
+    lumen = found[0].surface if len(found) == 1 else surface_around(merged([r.depth for r in regions], -OUTSIDE_MM), 0)
+    warnings = [about_sac(number, len(found), text) for number, one in enumerate(found, 1) for text in one.warnings]
+    return AneurysmResult(
+        lumen,
+        tuple(one.aneurysm for one in found),
+        (*sampling_warnings(scan), *warnings),
+        parameters,
+        float(np.mean([one.lumen_hu for one in found])),
+        lattice.scan,
+        regions,
+    )
+
+
+def segment_vessels(
+    scan: Volume,
+    parameters: AneurysmParameters = DEFAULTS,
+    *,
+    guidance: Guidance | None = None,
+    cache: FeatureCache | None = None,
+    progress: Progress = silent,
+) -> AneurysmResult:
+    """All the arteries of a scan, with no click."""
+    lattice = _lattice(scan)
+    model = _tissue_model(lattice, parameters, guidance or Guidance(), cache, np.empty((0, 3)))
+    arteries = find_arteries(lattice, model, part_of(progress, 0.0, 0.3))
+    depth, regions = follow_arteries(lattice, arteries, model, part_of(progress, 0.3, 0.95))
+    progress("Building the surface", 0.95)
+    warnings = (*sampling_warnings(scan), *contrast_warnings(arteries.background, arteries.contrast.lumen))
+    return AneurysmResult(
+        surface_around(depth, 0), (), warnings, parameters, arteries.contrast.lumen, lattice.scan, regions
+    )
+
+
+def measure_lumen(lumen: Mesh | Volume, clicks_lps: ArrayLike, *, progress: Progress = silent) -> AneurysmResult:
+    """The sac at each click in a lumen from elsewhere: a mesh, or a mask that is not zero inside."""
+    clicks = _as_clicks(clicks_lps)
+    progress("Building the surface", 0.0)
+    if isinstance(lumen, Mesh):
+        result, wall_sd_mm = AneurysmResult(lumen), 0.0
+    else:
+        result = AneurysmResult(mask_surface(lumen), grid=lumen.in_axial_order())
+        wall_sd_mm = WALL_SD_IN_VOXELS * float(lumen.spacing_mm.mean())
+    aneurysms, warnings = [], []
+    for number, click in enumerate(clicks, 1):
+        progress("Finding the neck", number / (len(clicks) + 1))
+        aneurysms.append(find_aneurysm(result.lumen, click, wall_sd_mm))
+        if result.grid is not None:
+            warnings += [about_sac(number, len(clicks), text) for text in edge_warnings(result.grid, aneurysms[-1])]
+    return replace(result, aneurysms=tuple(aneurysms), scan_warnings=tuple(warnings))
+
+
+def collect_points(scan: Volume, points: Mapping[Tissue, ArrayLike], name: str) -> TrainingSet:
+    """The features of points in one scan, to keep or to add to those of other scans."""
+    return user_points(_lattice(scan), Guidance(points=points), name, np.empty((0, 3)))
+
+
+def _tissue_model(
+    lattice: Lattice, parameters: AneurysmParameters, guidance: Guidance, cache: FeatureCache | None, clicks: np.ndarray
+) -> TissueModel:
+    inside = {tissue: guidance.points_lps(tissue) for tissue in Tissue}
+    inside = {tissue: points[lattice.scan.contains(points)] for tissue, points in inside.items()}
+    guidance = replace(guidance, points=inside)  # a region of interest may leave points out
+    training = guidance.training
+    if any(len(points) for points in inside.values()):
+        training += user_points(lattice, guidance, "this scan", clicks, parameters.lumen_hu)
+    return TissueModel(trained_classifier(training, parameters), parameters, guidance, cache)
+
+
+def _lattice(scan: Volume) -> Lattice:
+    if (np.subtract(scan.shape, 1) * scan.spacing_mm).min() < THINNEST_SCAN_MM:
+        raise InputError("The scan or the region of interest is under 3 mm thick. Vessels need a volume.")
+    return Lattice(scan)
+
+
+def _as_clicks(clicks_lps: ArrayLike) -> np.ndarray:
+    clicks = np.atleast_2d(np.asarray(clicks_lps, float))
+    if clicks.shape[1:] != (3,) or not np.isfinite(clicks).all() or not 1 <= len(clicks) <= MOST_CLICKS:
+        raise InputError(f"Give 1 to {MOST_CLICKS} clicks, each as three finite LPS coordinates in millimetres.")
+    return clicks
