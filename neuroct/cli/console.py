@@ -1,7 +1,7 @@
 """What the commands print: progress and warnings on standard error, values on standard output."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from rich.console import Console
@@ -22,10 +22,10 @@ def progress_bar() -> Iterator[Progress]:
         yield lambda stage, done: bar.update(task, description=stage, completed=done)
 
 
-def print_values(title: str, rows: Iterable[tuple[str, str]]) -> None:
+def print_values(title: str, rows: Iterable[Sequence[str]]) -> None:
     rows = list(rows)
-    width = max((len(label) for label, _ in rows), default=0)
-    print(title, *(f"  {label:{width}}  {text}" for label, text in rows), sep="\n")
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    print(title, *("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows), sep="\n")
 
 
 def print_warnings(warnings: Iterable[str]) -> None:

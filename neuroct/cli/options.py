@@ -15,3 +15,4 @@ Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder for the resul
 Series = Annotated[
     str | None, typer.Option(metavar="NUMBER", help="Which series to read, if the DICOM folder holds several.")
 ]
+Alpha = Annotated[float, typer.Option(help="The least share of CSF that makes a voxel ventricle. Higher is tighter.")]

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from neuroct.cli.console import print_values, print_warnings, progress_bar
-from neuroct.cli.options import Out, Scan, Series
+from neuroct.cli.options import Alpha, Out, Scan, Series
 from neuroct.report.rows import ventricle_rows
 from neuroct.runs import run_ventricles
 from neuroct.ventricles import VentricleParameters
@@ -22,9 +22,7 @@ def ventricles(
         Path | None,
         typer.Option(metavar="FILE", help="Corrections: Slicer points labelled 'ventricle' or 'not ventricle'."),
     ] = None,
-    alpha: Annotated[
-        float, typer.Option(help="The least share of CSF that makes a voxel ventricle. Higher is tighter.")
-    ] = DEFAULTS.alpha,
+    alpha: Alpha = DEFAULTS.alpha,
     series: Series = None,
     continuity: Annotated[float, typer.Option(help="Evens its spacing.", rich_help_panel=SNAKE)] = DEFAULTS.continuity,
     curvature: Annotated[float, typer.Option(help="Smooths it.", rich_help_panel=SNAKE)] = DEFAULTS.curvature,
