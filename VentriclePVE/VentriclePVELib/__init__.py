@@ -1,0 +1,1 @@
+"""The Ventricle PVE module: `logic` is its scripting interface, and `widget` its panel."""

@@ -1,0 +1,1 @@
+"""The Qt parts that both modules' widgets share. They need the Slicer application."""

@@ -1,0 +1,84 @@
+"""Export of the result folder, with consent before the report's packages are installed."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+import qt
+import slicer
+import slicer.packaging
+from slicer.i18n import tr as _
+
+from neuroct.errors import InputError
+from neuroct.panel.base import CasePanel
+from neuroct.panel.controls import allow
+from neuroct.panel.dialogs import ask_folder
+from neuroct.panel.notices import Notice, Tone
+from neuroct.results.folder import RESULT
+from neuroct.results.record import Record
+from neuroct.scene.task import Task
+
+_REPORT_PACKAGES = ["jinja2>=3.1", "matplotlib>=3.9"]
+
+
+class Export:
+    """Fills an empty widget of the `.ui` file. `export` gives the task that writes a folder and returns its record.
+
+    The folder is named after the scan and `subject`, inside the one that the user picks.
+    """
+
+    def __init__(self, panel: CasePanel, area: qt.QWidget, subject: str, export: Callable[[Path], Task]) -> None:
+        self._panel, self._subject, self._export = panel, subject, export
+        self.folder: Path | None = None
+        self.button, self.open_button = qt.QPushButton(_("Export…")), qt.QPushButton(_("Open report"))
+        self.button.toolTip = _(
+            "Write the report, values, segmentation and calipers; for a DICOM scan, SEG and SR too."
+        )
+        self.open_button.toolTip = _("Show the exported report in the web browser.")
+        label, layout = qt.QLabel(), qt.QGridLayout(area)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.button, 0, 0)
+        layout.addWidget(self.open_button, 0, 1)
+        layout.addWidget(label, 1, 0, 1, 2)
+        self.notice = Notice(label)
+        panel.on_click(self.button, self._start)
+        panel.on_click(self.open_button, self._open_report)
+
+    def refresh(self, obstacle: str | None) -> None:
+        allow(self.button, obstacle)
+        allow(self.open_button, None if self.folder else _("Export first."))
+
+    def forget(self) -> None:
+        self.folder = None
+        self.notice.clear()
+
+    def _start(self) -> None:
+        scan = self._panel.scan_node
+        if not (parent := ask_folder(_("Choose where the result folder goes"))):
+            return
+        folder = parent / re.sub(r"[^\w-]+", "_", f"{scan.GetName()}-{self._subject}")
+        question = _("{name} holds earlier results. Replace them?").format(name=folder.name)
+        if (folder / RESULT).exists() and not slicer.util.confirmYesNoDisplay(question):
+            return
+        _ensure_report_packages()
+        self.forget()
+        from_dicom = bool(scan.GetAttribute("DICOM.instanceUIDs"))
+        self._panel.start(self._export(folder), lambda record: self._finish(folder, record, from_dicom))
+
+    def _finish(self, folder: Path, record: Record, from_dicom: bool) -> None:
+        self.folder = folder
+        news = [_("Exported to {folder}: {files}.").format(folder=folder.name, files=", ".join(record["files"]))]
+        if from_dicom and not any(name.endswith(".dcm") for name in record["files"]):
+            news.append(_("No DICOM was written: that needs the scan unmoved, and its files in the DICOM database."))
+        self.notice.show(news, Tone.NEWS)
+
+    def _open_report(self) -> None:
+        if self.folder:
+            qt.QDesktopServices.openUrl(qt.QUrl.fromLocalFile(str(self.folder / "report.html")))
+
+
+def _ensure_report_packages() -> None:
+    try:
+        slicer.packaging.pip_ensure(_REPORT_PACKAGES, requester="NeuroCT")
+    except RuntimeError as error:  # the user said no
+        raise InputError(_("Nothing was exported: the report needs the packages Jinja2 and matplotlib.")) from error

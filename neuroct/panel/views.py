@@ -1,0 +1,37 @@
+"""Points the slice and 3D views at a result."""
+
+from typing import Any
+
+import numpy as np
+import slicer
+from numpy.typing import ArrayLike
+
+from neuroct.scene.frames import lps_to_ras
+
+
+def centre_slices(point_lps: ArrayLike) -> None:
+    slicer.modules.markups.logic().JumpSlicesToLocation(*lps_to_ras(point_lps), True)
+
+
+def first_camera() -> Any:
+    """The camera node of the first 3D view."""
+    return slicer.app.layoutManager().threeDWidget(0).threeDView().cameraNode()
+
+
+def aim_camera(centre_lps: ArrayLike, direction_lps: ArrayLike, up_lps: ArrayLike, radius_mm: float) -> None:
+    """Look along the direction at a ball that just fills the first 3D view."""
+    node = first_camera()
+    camera, centre, direction = node.GetCamera(), lps_to_ras(centre_lps), lps_to_ras(direction_lps)
+    distance_mm = radius_mm / np.sin(np.radians(camera.GetViewAngle() / 2))
+    camera.SetFocalPoint(centre)
+    camera.SetPosition(centre - distance_mm * direction / np.linalg.norm(direction))
+    camera.SetViewUp(lps_to_ras(up_lps))
+    camera.SetParallelScale(radius_mm)
+    node.ResetClippingRange()
+
+
+def open_segment_editor(segmentation_node: Any, scan_node: Any) -> None:
+    slicer.util.selectModule("SegmentEditor")
+    editor = slicer.util.getModuleWidget("SegmentEditor").editor
+    editor.setSegmentationNode(segmentation_node)
+    editor.setSourceVolumeNode(scan_node)

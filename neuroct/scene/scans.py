@@ -1,0 +1,99 @@
+"""A scan in the scene, read as the command line would read its files."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import slicer
+from scipy.spatial.distance import cdist
+
+from neuroct.files.dicom_series import DicomSeries, series_of
+from neuroct.files.scans import ScanFile
+from neuroct.files.voxel_values import without_padding
+from neuroct.scene.markups import same_points
+from neuroct.scene.snapshot import Snapshot
+from neuroct.scene.volumes import snapshot_volume
+
+_SAME_PLACE_MM = 0.25
+_SIGNATURE_STEP = 4
+_SIGNATURE_TOLERANCE = 0.01
+
+_DISTORTED = (
+    "The scan's shape in Slicer differs from that in its DICOM files, so sizes may be wrong. "
+    "If the series is tilted or unevenly spaced, keep it under its acquisition transform."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class SceneScan:
+    """What was taken from a volume node on the main thread."""
+
+    name: str
+    snapshot: Snapshot
+    dicom_files: tuple[Path, ...]
+
+    @cached_property
+    def signature(self) -> list[float]:
+        """Store it with a result, and `matches` will tell whether the scan has been moved or changed since.
+
+        It does not depend on the order of the slices, which Slicer may reverse when it loads them.
+        """
+        sample = self.snapshot.voxels[:, ::_SIGNATURE_STEP, ::_SIGNATURE_STEP]
+        return [*np.sort(self.snapshot.outline_lps, axis=0).ravel().tolist(), float(sample.sum(dtype=float))]
+
+    def matches(self, signature: list[float]) -> bool:
+        return np.allclose(self.signature, signature, rtol=1e-12, atol=_SIGNATURE_TOLERANCE)
+
+    @cached_property
+    def file(self) -> ScanFile:
+        """The even volume and its warnings. It keeps its DICOM source only while it lies where that source put it."""
+        volume = replace(self.snapshot, voxels=without_padding(self.name, self.snapshot.voxels)).volume
+        if not (series := series_of(self.dicom_files)):
+            return ScanFile(volume)
+        if (len(series.slices), *series.slices[0].shape) != self.snapshot.voxels.shape:
+            return ScanFile(volume, series.warnings)
+        ours, theirs = _slice_corners(self.snapshot, series)
+        if np.abs(ours - theirs).max() < _SAME_PLACE_MM:
+            return ScanFile(volume, series.warnings, series)
+        rigid = np.abs(cdist(ours, ours[:3]) - cdist(theirs, theirs[:3])).max() < _SAME_PLACE_MM
+        return ScanFile(volume, series.warnings + (() if rigid else (_DISTORTED,)))
+
+
+class ScanCache:
+    """Hands out the same `SceneScan` while a node's voxels and place stay the same, so it is resampled only once."""
+
+    def __init__(self) -> None:
+        self._scans: dict[Any, tuple[int, SceneScan]] = {}
+
+    def read(self, node: Any) -> SceneScan:
+        self._scans = {other: kept for other, kept in self._scans.items() if other.GetScene()}
+        snapshot = snapshot_volume(node)
+        stamp = node.GetImageData().GetMTime()  # VTK counts changes across all objects, so this names the image too
+        kept = self._scans.get(node)
+        if not (kept and kept[0] == stamp and same_points(kept[1].snapshot.outline_lps, snapshot.outline_lps)):
+            self._scans[node] = stamp, SceneScan(node.GetName(), snapshot, _dicom_files(node))
+        return self._scans[node][1]
+
+    def clear(self) -> None:
+        self._scans = {}
+
+
+def _dicom_files(node: Any) -> tuple[Path, ...]:
+    """The files that the DICOM module loaded the node from, if the application's database still has them all."""
+    uids, database = (node.GetAttribute("DICOM.instanceUIDs") or "").split(), getattr(slicer, "dicomDatabase", None)
+    if database is None:
+        return ()
+    files = tuple(Path(database.fileForInstance(uid)) for uid in uids)
+    return files if all(file.is_file() for file in files) else ()
+
+
+def _slice_corners(snapshot: Snapshot, series: DicomSeries) -> tuple[np.ndarray, np.ndarray]:
+    """Three corners of every slice: as the scene has them, and as the files do. Slicer may stack them either way."""
+    count, rows, columns = snapshot.voxels.shape
+    corners = np.array([(0, 0, 0), (0, rows - 1, 0), (0, 0, columns - 1)])
+    ours = snapshot.index_to_lps((np.arange(count)[:, None, None] * (1, 0, 0) + corners).reshape(-1, 3))
+    theirs = series.stack.origins_lps[:, None] + corners[:, 1:] @ series.stack.pixel_steps_lps
+    orders = (theirs.reshape(-1, 3), theirs[::-1].reshape(-1, 3))
+    return ours, min(orders, key=lambda order: np.ptp(ours - order, axis=0).sum())

@@ -1,0 +1,126 @@
+"""Label maps as segmentation nodes."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import slicer
+from scipy import ndimage
+from vtkmodules.util.numpy_support import numpy_to_vtk
+from vtkmodules.vtkCommonCore import vtkIntArray, vtkStringArray
+from vtkmodules.vtkCommonMath import vtkMatrix4x4
+
+from neuroct.errors import InputError
+from neuroct.scene.frames import ijk_to_ras_of
+from neuroct.scene.snapshot import Snapshot, voxels_of
+from neuroct.segments import Segment
+from neuroct.volume import Volume
+
+_LABELMAP, _SURFACE = "Binary labelmap", "Closed surface"
+
+
+def segment_id(segment: Segment) -> str:
+    """Ours are found by this, whatever the user renames them to."""
+    return f"NeuroCT_{segment.label}"
+
+
+def write_segments(node: Any, labels: Volume, segments: Sequence[Segment], grid: Volume) -> None:
+    """Replace our segments, and leave those that the user added. Names and colours that the user changed stay.
+
+    `labels` is a crop of `grid`, which is the scan: Segment Editor can then paint anywhere in it, on its voxels.
+    The 3D surfaces are dropped; `show_in_3d` makes them.
+    """
+    segmentation, image = node.GetSegmentation(), _labelmap(labels, grid)
+    wanted = {segment_id(segment): segment for segment in segments}
+    with slicer.util.NodeModify(node):
+        node.SetAndObserveTransformNodeID(None)
+        segmentation.SetSourceRepresentationName(_LABELMAP)
+        segmentation.RemoveRepresentation(_SURFACE)
+        _set_reference_geometry(segmentation, grid)
+        for identifier in segmentation.GetSegmentIDs():
+            if identifier.startswith("NeuroCT_") and identifier not in wanted:
+                segmentation.RemoveSegment(identifier)
+        for identifier, segment in wanted.items():
+            existing = segmentation.GetSegment(identifier)
+            target = existing or _new_segment(segment)
+            target.SetLabelValue(segment.label)
+            target.AddRepresentation(_LABELMAP, image)
+            if not existing:
+                segmentation.AddSegment(target, identifier)
+        image.Modified()
+
+
+def show_in_3d(node: Any) -> None:
+    node.CreateClosedSurfaceRepresentation()
+
+
+def snapshot_segments(node: Any, label_of_id: Mapping[str, int]) -> Snapshot:
+    """Those segments as one label map, with an empty border. An ID that the node lacks is left out."""
+    identifiers, values = vtkStringArray(), vtkIntArray()
+    for identifier, label in label_of_id.items():
+        if node.GetSegmentation().GetSegment(identifier):
+            identifiers.InsertNextValue(identifier)
+            values.InsertNextValue(label)
+    merged, ijk_to_ras = slicer.vtkOrientedImageData(), vtkMatrix4x4()
+    if identifiers.GetNumberOfValues() and node.CreateBinaryLabelmapRepresentation():
+        extent = slicer.vtkSegmentation.EXTENT_UNION_OF_EFFECTIVE_SEGMENTS_PADDED
+        node.GenerateMergedLabelmapForAllSegments(merged, extent, None, identifiers, values)
+    if merged.IsEmpty() or not voxels_of(merged).any():
+        raise InputError(f"There is nothing drawn in these segments of '{node.GetName()}'.")
+    merged.GetImageToWorldMatrix(ijk_to_ras)
+    return Snapshot.of(node, merged, ijk_to_ras, labels=True)
+
+
+def signature_of(node: Any, segments: Sequence[Segment]) -> list[list[float]]:
+    """Each segment's voxel count and centre. Any edit changes it; saving, loading and renaming do not."""
+    rows = []
+    for segment in segments:
+        found = node.GetSegmentation().GetSegment(segment_id(segment))
+        image = found.GetRepresentation(_LABELMAP) if found else None
+        rows.append(
+            _count_and_centre(node, image, found.GetLabelValue()) if image and not image.IsEmpty() else [0.0] * 4
+        )
+    return rows
+
+
+def same_signature(first: Any, second: Any) -> bool:
+    return np.shape(first) == np.shape(second) and np.allclose(first, second, rtol=0, atol=1e-4)
+
+
+def _count_and_centre(node: Any, image: Any, label: int) -> list[float]:
+    voxels, ijk_to_ras = voxels_of(image), vtkMatrix4x4()
+    inside = np.flatnonzero(voxels == label)
+    if not len(inside):
+        return [0.0] * 4
+    image.GetImageToWorldMatrix(ijk_to_ras)
+    centre = np.mean(np.unravel_index(inside, voxels.shape), axis=1)
+    return [len(inside), *Snapshot.of(node, image, ijk_to_ras, labels=True).index_to_lps(centre[None])[0].tolist()]
+
+
+def _new_segment(segment: Segment) -> Any:
+    created = slicer.vtkSegment()
+    created.SetName(segment.name)
+    created.SetColor(segment.colour)
+    created.SetTerminology(segment.terminology)
+    return created
+
+
+def _labelmap(labels: Volume, grid: Volume) -> Any:
+    """Only the box that holds labels, in the IJK of the whole grid."""
+    labels, grid = labels.in_axial_order(), grid.in_axial_order()
+    (box,) = ndimage.find_objects((labels.voxels > 0).view(np.uint8)) or [(slice(0, 1),) * 3]
+    part = labels.crop(box)
+    first = np.rint(grid.lps_to_index(part.origin_lps)).astype(int)
+    image = slicer.vtkOrientedImageData()
+    image.SetImageToWorldMatrix(ijk_to_ras_of(grid))
+    image.SetExtent(np.column_stack([first, first + part.shape - 1])[::-1].ravel().tolist())
+    image.GetPointData().SetScalars(numpy_to_vtk(part.voxels.astype(np.uint8).ravel(), deep=True))
+    return image
+
+
+def _set_reference_geometry(segmentation: Any, grid: Volume) -> None:
+    grid, converter, whole = grid.in_axial_order(), slicer.vtkSegmentationConverter, slicer.vtkOrientedImageData()
+    whole.SetImageToWorldMatrix(ijk_to_ras_of(grid))
+    whole.SetDimensions(grid.shape[::-1])
+    name = converter.GetReferenceImageGeometryParameterName()
+    segmentation.SetConversionParameter(name, converter.SerializeImageGeometry(whole))

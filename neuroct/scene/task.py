@@ -1,0 +1,24 @@
+"""Work that is split at the thread boundary."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from neuroct.progress import Progress, silent
+
+Outcome = TypeVar("Outcome")
+
+
+@dataclass(frozen=True)
+class Task(Generic[Outcome]):
+    """A job whose inputs have been read from the scene, and which has changed nothing yet.
+
+    `compute` touches no node, so a panel runs it in a worker thread and may drop it. `commit` takes what it returned
+    and writes the nodes, on the main thread. A script calls `run`.
+    """
+
+    compute: Callable[[Progress], Any]
+    commit: Callable[[Any], Outcome]
+
+    def run(self, progress: Progress = silent) -> Outcome:
+        return self.commit(self.compute(progress))

@@ -1,0 +1,46 @@
+"""Scans and maps as volume nodes."""
+
+from typing import Any
+
+import numpy as np
+import slicer
+from vtkmodules.vtkCommonMath import vtkMatrix4x4
+
+from neuroct.errors import InputError
+from neuroct.scene.frames import ijk_to_ras_of
+from neuroct.scene.snapshot import Snapshot
+from neuroct.volume import Volume
+
+
+def snapshot_volume(node: Any) -> Snapshot:
+    """A scalar volume or label map as it lies in the world, under any linear or grid transform."""
+    image = node.GetImageData()
+    if not image or not image.GetNumberOfPoints() or not image.GetPointData().GetScalars():
+        raise InputError(f"The volume '{node.GetName()}' is empty. Choose another.")
+    if image.GetNumberOfScalarComponents() > 1:
+        raise InputError(f"The volume '{node.GetName()}' holds colours or vectors, not CT values. Choose another.")
+    ijk_to_ras = vtkMatrix4x4()
+    node.GetIJKToRASMatrix(ijk_to_ras)
+    return Snapshot.of(node, image, ijk_to_ras, labels=bool(node.IsA("vtkMRMLLabelMapVolumeNode")))
+
+
+def write_volume(node: Any, volume: Volume) -> None:
+    voxels = volume.voxels.view(np.uint8) if volume.voxels.dtype == bool else volume.voxels
+    with slicer.util.NodeModify(node):
+        node.SetAndObserveTransformNodeID(None)
+        node.SetIJKToRASMatrix(ijk_to_ras_of(volume))
+        slicer.util.updateVolumeFromArray(node, voxels)
+
+
+def add_volume(scene: Any, name: str, volume: Volume) -> Any:
+    """A new scalar volume node."""
+    node = scene.AddNewNodeByClass("vtkMRMLScalarVolumeNode", scene.GenerateUniqueName(name))
+    write_volume(node, volume)
+    node.CreateDefaultDisplayNodes()
+    return node
+
+
+def set_window(node: Any, low: float, high: float) -> None:
+    """The values that are drawn darkest and brightest."""
+    node.GetDisplayNode().SetAutoWindowLevel(False)
+    node.GetDisplayNode().SetWindowLevelMinMax(low, high)
