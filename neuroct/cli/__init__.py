@@ -15,6 +15,9 @@ COMMANDS = {
     "vessels": "Segment the whole arterial tree.",
     "ventricles": "Measure the ventricles in a plain head CT.",
     "alpha": "Estimate a rater's alpha from their outline.",
+    "agreement": "Compare raters, sessions and automatic values.",
+    "compare": "Show what changed between two results.",
+    "batch": "Measure a whole cohort.",
 }
 
 

@@ -12,9 +12,10 @@ from neuroct.aneurysm.sac import Coil
 from neuroct.cli.console import print_values, print_warnings, progress_bar
 from neuroct.cli.method import Training, with_method_options
 from neuroct.cli.options import Out, Series
-from neuroct.files.points import RAS_TO_LPS, read_points
+from neuroct.files.points import read_points
 from neuroct.report.rows import aneurysm_rows
 from neuroct.runs import run_aneurysm
+from neuroct.volume import RAS_TO_LPS
 
 COIL = re.compile(r"(?:(?P<sac>\d+):)?(?P<wire>\d*\.?\d+)x(?P<length>\d*\.?\d+)")
 CLICK_OPTIONS = "--lps, --ras or --points"

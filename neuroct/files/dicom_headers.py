@@ -56,7 +56,11 @@ class DicomSlice:
 def read_slices(path: Path) -> list[DicomSlice]:
     """One slice, or the frames of an enhanced file. None for what has no place in the patient, and for a scout."""
     header = pydicom.dcmread(path, stop_before_pixels=True)
-    if "Rows" not in header or header.get("SamplesPerPixel", 1) != 1 or "LOCALIZER" in (header.get("ImageType") or ""):
+    if header.get("Modality") == "SEG" or "LOCALIZER" in (header.get("ImageType") or ""):
+        return []
+    if "Rows" not in header and "CT Image" in header.file_meta.MediaStorageSOPClassUID.name:
+        raise EOFError
+    if "Rows" not in header or header.get("SamplesPerPixel", 1) != 1:
         return []
     frames = header.get("PerFrameFunctionalGroupsSequence")
     if not frames:

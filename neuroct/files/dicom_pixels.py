@@ -8,7 +8,7 @@ import SimpleITK as sitk
 from pydicom.pixels import pixel_array
 
 from neuroct.errors import InputError
-from neuroct.files.dicom_headers import DAMAGE, DicomSlice
+from neuroct.files.dicom_headers import DAMAGE, DicomSlice, read_slices
 from neuroct.files.dicom_series import DicomSeries
 from neuroct.files.voxel_values import AIR_HU, check_size
 
@@ -54,7 +54,8 @@ def _stored_frames(one: DicomSlice) -> np.ndarray:
         if one.plain_pixels:
             return pixel_array(one.path).reshape(-1, *one.shape)
         rescaled = sitk.GetArrayFromImage(sitk.ReadImage(str(one.path), sitk.sitkFloat32, "GDCMImageIO"))
-        return np.rint((rescaled.reshape(-1, *one.shape) - one.intercept) / one.slope)
+        first = read_slices(one.path)[0] if one.frame else one  # GDCM rescales every frame as it does the first
+        return np.rint((rescaled.reshape(-1, *one.shape) - first.intercept) / first.slope)
     except DAMAGE as error:
         raise InputError(f"{one.path.name} is cut short, or its pixels cannot be decoded. Export it again.") from error
 

@@ -1,15 +1,13 @@
 """Surfaces as VTP, VTK, STL, PLY and OBJ files."""
 
 import errno
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
-from vtkmodules.vtkCommonCore import vtkObject, vtkStringArray
+from vtkmodules.vtkCommonCore import vtkStringArray
 from vtkmodules.vtkFiltersCore import vtkOrientPolyData, vtkStaticCleanPolyData, vtkTriangleFilter
 from vtkmodules.vtkIOGeometry import vtkOBJReader, vtkSTLReader, vtkSTLWriter
 from vtkmodules.vtkIOLegacy import vtkPolyDataReader
@@ -17,9 +15,11 @@ from vtkmodules.vtkIOPLY import vtkPLYReader
 from vtkmodules.vtkIOXML import vtkXMLPolyDataReader, vtkXMLPolyDataWriter
 
 from neuroct.errors import InputError
+from neuroct.files.mesh_lengths import is_complete
+from neuroct.files.native import silenced, succeeds
 from neuroct.files.paths import reading
-from neuroct.files.points import RAS_TO_LPS
 from neuroct.mesh import Mesh
+from neuroct.volume import RAS_TO_LPS
 
 READERS = {
     ".vtp": vtkXMLPolyDataReader,
@@ -46,14 +46,15 @@ def read_mesh(path: Path | str) -> Mesh:
         raise InputError(f"{path.name} is not a mesh. Give a VTP, VTK, STL, PLY or OBJ file.")
     header, reader = _header(path), READERS[path.suffix.lower()]()
     reader.SetFileName(str(path))
-    with _errors_of(reader) as errors:
-        reader.Update()
+    with silenced():
+        was_read = is_complete(path, header) and succeeds(reader, reader.Update)
     polydata = reader.GetOutput()
-    if errors or not polydata.GetNumberOfPolys() + polydata.GetNumberOfStrips():
+    if not was_read or not polydata.GetNumberOfPolys() + polydata.GetNumberOfStrips():
         raise InputError(f"{path.name} is damaged, or holds no surface. Export the mesh again.")
     space = polydata.GetFieldData().GetAbstractArray("SPACE")
     in_ras = space.GetValue(0) == "RAS" if space else b"SPACE=RAS" in header
-    _check_points(path.name, Mesh.from_polydata(triangles := _triangles(polydata)))
+    triangles = vtkTriangleFilter(pass_lines=False, pass_verts=False)(polydata)
+    _check_points(path.name, Mesh.from_polydata(triangles))
     mesh = _facing_outwards(_joined(triangles))
     return Mesh(mesh.points_lps * RAS_TO_LPS, mesh.triangles) if in_ras else mesh
 
@@ -72,34 +73,13 @@ def write_mesh(path: Path, mesh: Mesh) -> None:
         writer = vtkXMLPolyDataWriter(compressor_type=vtkXMLPolyDataWriter.NONE, encode_appended_data=False)
     writer.SetFileName(str(path))
     writer.SetInputData(polydata)
-    with _errors_of(writer) as errors:
-        writer.Write()
-    if errors:
+    if not succeeds(writer, writer.Write):
         raise OSError(errno.EIO, "the disk may be full")
 
 
 def _header(path: Path) -> bytes:
     with reading(path), path.open("rb") as file:
         return file.read(HEADER_BYTES)
-
-
-@contextmanager
-def _errors_of(algorithm: Any) -> Iterator[list[str]]:
-    """VTK raises nothing: it prints its errors, with the file's whole path."""
-    errors: list[str] = []
-    algorithm.AddObserver("ErrorEvent", lambda _, event: errors.append(event))
-    shown = vtkObject.GetGlobalWarningDisplay()
-    vtkObject.GlobalWarningDisplayOff()
-    try:
-        yield errors
-    finally:
-        vtkObject.SetGlobalWarningDisplay(shown)
-    if algorithm.GetErrorCode():
-        errors.append("ErrorCode")
-
-
-def _triangles(polydata: Any) -> Any:
-    return vtkTriangleFilter(pass_lines=False, pass_verts=False)(polydata)
 
 
 def _check_points(name: str, mesh: Mesh) -> None:

@@ -11,8 +11,8 @@ import numpy as np
 from neuroct.errors import InputError
 from neuroct.files.paths import reading
 from neuroct.files.tables import plain_name
+from neuroct.volume import RAS_TO_LPS
 
-RAS_TO_LPS = np.array([-1.0, -1.0, 1.0])
 TO_LPS = {"LPS": np.ones(3), "1": np.ones(3), "RAS": RAS_TO_LPS, "0": RAS_TO_LPS}  # older files give the number
 MM_PER_UNIT = {"mm": 1.0, "um": 1e-3}
 FCSV_LABEL, FCSV_STATUS, FCSV_PLACED = 11, 14, "2"

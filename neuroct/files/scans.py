@@ -10,6 +10,7 @@ from neuroct.files.dicom_headers import is_dicom
 from neuroct.files.dicom_pixels import read_pixels
 from neuroct.files.dicom_series import DicomSeries, find_series
 from neuroct.files.image_files import read_image
+from neuroct.files.native import silenced
 from neuroct.files.paths import reading
 from neuroct.files.voxel_values import is_label_map
 from neuroct.volume import Volume
@@ -30,12 +31,13 @@ def read_scan(path: Path | str, series: str | None = None) -> ScanFile:
     `series` picks one of several in a folder, by the number that the error lists.
     """
     path = Path(path)
-    with reading(path):
+    with reading(path), silenced():
         if path.is_dir() or is_dicom(path):
             found = find_series(path, series)
             voxels = read_pixels(found)
             return ScanFile(found.stack.to_volume(voxels, labels=is_label_map(voxels)), found.warnings, found)
-        return ScanFile(read_image(path))
+        image = read_image(path)
+        return ScanFile(image.to_volume(path), image.warnings)
 
 
 def read_labels(path: Path | str) -> Volume:

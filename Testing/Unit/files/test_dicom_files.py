@@ -1,0 +1,153 @@
+import shutil
+
+import numpy as np
+import pytest
+from pydicom.fileset import FileSet
+from pydicom.uid import DeflatedExplicitVRLittleEndian, ImplicitVRLittleEndian, RLELossless
+
+from neuroct.errors import InputError
+from neuroct.files import read_scan
+from neuroct.volume import Volume
+from Testing.Unit.files.dicom_writer import as_enhanced, compressed, ct_slices, save, stack_of, write_series
+from Testing.Unit.files.shapes import assert_same, noise_scan
+
+SCAN, OTHER = noise_scan((6, 40, 48)), noise_scan((4, 40, 48), seed=1)
+
+
+def slices_of(scan=SCAN, **options):
+    return ct_slices(scan.voxels, stack_of(scan), **options)
+
+
+def assert_reads_clean(path, **options):
+    scan = read_scan(path, **options)
+    assert_same(scan.volume, SCAN)
+    assert scan.warnings == ()
+
+
+@pytest.mark.parametrize("compressor", ["JPEG", "JPEG2000"])
+@pytest.mark.parametrize("storage", [{}, {"intercept": -1024, "unsigned": True}])
+def test_compressed_pixels_give_the_same_scan(tmp_path, compressor, storage):
+    assert_reads_clean(save(tmp_path, [compressed(one, compressor, tmp_path) for one in slices_of(**storage)]))
+
+
+@pytest.mark.parametrize("syntax", [ImplicitVRLittleEndian, DeflatedExplicitVRLittleEndian, RLELossless])
+def test_other_transfer_syntaxes_give_the_same_scan(tmp_path, syntax):
+    slices = slices_of(intercept=-1024)
+    for dataset in slices:
+        if syntax.is_compressed:
+            dataset.compress(syntax)
+        dataset.file_meta.TransferSyntaxUID = syntax
+    assert_reads_clean(save(tmp_path, slices))
+
+
+def test_names_duplicates_and_stray_files_change_nothing(tmp_path):
+    folder = save(tmp_path / "Tête 頭部 (2)", slices_of(InstanceNumber=1), ["IM10", "IM2", "é", "a b", "1.2.3", "0"])
+    shutil.copy(folder / "IM2", folder / "IM2 - Copy")
+    (folder / "notes.txt").write_text("not an image")
+    (folder / "empty").touch()
+    assert_reads_clean(folder)
+    assert_reads_clean(folder / "IM2 - Copy")
+
+
+def test_a_disc_is_read_from_its_folder_or_its_dicomdir(tmp_path):
+    disc = FileSet()
+    for dataset in slices_of():
+        disc.add(dataset)
+    disc.write(tmp_path)
+    assert_reads_clean(tmp_path)
+    assert_reads_clean(tmp_path / "DICOMDIR")
+
+
+def test_the_one_axial_ct_series_is_found_among_others(tmp_path):
+    write_series(tmp_path, SCAN)
+    write_series(tmp_path, OTHER, SeriesNumber=1, ImageType=["ORIGINAL", "PRIMARY", "LOCALIZER"])
+    write_series(tmp_path, OTHER, SeriesNumber=5, Modality="MR")
+    write_series(tmp_path, Volume(OTHER.voxels, OTHER.spacing_mm, axes_lps=np.eye(3)[[1, 2, 0]]), SeriesNumber=300)
+    dose_report = slices_of(OTHER, SeriesNumber=999)
+    for dataset in dose_report:
+        del dataset.ImagePositionPatient, dataset.ImageOrientationPatient
+    assert_reads_clean(save(tmp_path, dose_report))
+
+
+def test_several_series_are_listed_and_one_can_be_picked(tmp_path):
+    save(tmp_path, slices_of(SeriesNumber=3, SeriesDescription="Brain"), names="abcdef")
+    write_series(tmp_path, OTHER, SeriesNumber=4, SeriesDescription="Bone")
+    with pytest.raises(InputError, match=r"--series: 3 \(Brain, 6 slices 2.5 mm apart\); 4 \(Bone, 4 slices"):
+        read_scan(tmp_path)
+    with pytest.raises(InputError, match="no series 7"):
+        read_scan(tmp_path, series="7")
+    assert_reads_clean(tmp_path, series="3")
+    assert_reads_clean(tmp_path / "c")
+
+
+def test_two_phases_in_one_series_are_never_mixed(tmp_path):
+    first = slices_of(AcquisitionNumber=1)
+    second = slices_of(noise_scan(SCAN.shape, 2), AcquisitionNumber=2, SeriesInstanceUID=first[0].SeriesInstanceUID)
+    with pytest.raises(InputError, match=r"2\.1 .* 2\.2 "):
+        read_scan(save(tmp_path, first + second))
+    assert_reads_clean(tmp_path, series="2.1")
+
+
+@pytest.mark.parametrize("syntax", [None, RLELossless])
+def test_an_enhanced_file_gives_the_same_as_its_slices(tmp_path, syntax):
+    slices = slices_of(intercept=-1024)[:3] + slices_of(intercept=-2000)[3:]
+    enhanced = as_enhanced([slices[number] for number in (4, 0, 5, 2, 1, 3)])
+    if syntax:
+        enhanced.compress(syntax)
+    assert_reads_clean(save(tmp_path, [enhanced], ["head"]) / "head")
+
+
+@pytest.mark.parametrize(
+    ("padding", "options"), [*[(hu, {}) for hu in (-1500, -2000, -3024, -10000)], (30000, {"PixelPaddingValue": 30000})]
+)
+def test_padding_becomes_air(tmp_path, padding, options):
+    padded, expected = SCAN.voxels.copy(), SCAN.voxels.copy()
+    padded[:, :3], expected[:, :3] = padding, -1024
+    slices = slices_of(SCAN.with_voxels(padded))
+    for dataset in slices:
+        for keyword, value in options.items():
+            dataset.add_new(keyword, "SS", value)
+    assert_same(read_scan(save(tmp_path, slices)).volume, SCAN.with_voxels(expected))
+
+
+def test_values_beyond_16_signed_bits_and_fractional_slopes_survive(tmp_path):
+    bright = SCAN.with_voxels(SCAN.voxels.astype(int) + 60000)
+    assert_same(read_scan(write_series(tmp_path / "bright", bright, unsigned=True)).volume, bright)
+    assert_same(
+        read_scan(write_series(tmp_path / "half", SCAN, RescaleSlope=0.5)).volume, SCAN.with_voxels(SCAN.voxels / 2)
+    )
+
+
+@pytest.mark.parametrize("compressor", [None, "JPEG", "JPEG2000"])
+def test_a_slice_that_is_cut_short_is_named_in_one_line(tmp_path, capfd, compressor):
+    slices = [compressed(one, compressor, tmp_path) if compressor else one for one in slices_of()]
+    cut = save(tmp_path, slices, names="abcdef") / "c"
+    cut.write_bytes(cut.read_bytes()[:-700])
+    with pytest.raises(InputError, match=r"^c is cut short"):
+        read_scan(tmp_path)
+    assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize("kept_bytes", [150, 400, 700])
+def test_a_last_slice_with_half_a_header_draws_a_warning(tmp_path, kept_bytes):
+    cut = save(tmp_path, slices_of(), names="abcdef") / "f"
+    cut.write_bytes(cut.read_bytes()[:kept_bytes])
+    assert "Damaged DICOM files" in read_scan(tmp_path).warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("tags", "message"),
+    [
+        ({"PixelSpacing": [0, 0]}, "spacing"),
+        ({"Rows": 60000, "Columns": 60000}, "limit is 2,000,000,000"),
+        ({"ImagePositionPatient": [0, 0, 0]}, "two or more slices"),
+    ],
+)
+def test_unusable_headers_are_refused_with_the_cause(tmp_path, tags, message):
+    with pytest.raises(InputError, match=message):
+        read_scan(write_series(tmp_path, SCAN, **tags))
+
+
+def test_a_folder_without_dicom_is_refused(tmp_path):
+    with pytest.raises(InputError, match="holds no DICOM series"):
+        read_scan(tmp_path)
