@@ -1,9 +1,11 @@
 """From a lumen surface and a click to a measured aneurysm."""
 
-from neuroct.aneurysm.sac.editing import recut_at_curve, recut_at_plane, with_calipers
 from neuroct.aneurysm.sac.finding import find_aneurysm
 from neuroct.aneurysm.sac.packing import Coil, packing_density
-from neuroct.aneurysm.sac.result import QUANTITIES, Aneurysm, Neck, Quantity
+from neuroct.aneurysm.sac.pinning import with_calipers
+from neuroct.aneurysm.sac.recutting import recut_at_curve, recut_at_plane
+from neuroct.aneurysm.sac.result import QUANTITIES, Aneurysm
+from neuroct.aneurysm.sac.shape import Neck
 from neuroct.aneurysm.sac.viewing import View
 
 __all__ = [
@@ -11,7 +13,6 @@ __all__ = [
     "Aneurysm",
     "Coil",
     "Neck",
-    "Quantity",
     "View",
     "find_aneurysm",
     "packing_density",

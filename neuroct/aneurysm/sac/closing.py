@@ -10,18 +10,25 @@ from neuroct.mesh import Mesh
 
 @dataclass(frozen=True, eq=False)
 class Dome:
-    """An open piece of wall. Each of `rims` lists the points around one opening, counter-clockwise seen from the dome."""
+    """An open piece of wall. Each rim lists the points around one opening, counter-clockwise as seen from the dome.
+
+    `cuts` are the rims where it was cut from the rest, the largest first; `holes` those that the wall already had.
+    """
 
     mesh: Mesh
-    rims: list[np.ndarray]
+    cuts: list[np.ndarray]
+    holes: list[np.ndarray]
+
+    def opening_mm2(self, rim: np.ndarray) -> float:
+        return float(np.linalg.norm(enclosed_area_vector(self.mesh.points_lps[rim])))
 
     def closed(self) -> Mesh:
         """With a fan of triangles from the middle of each opening. The dome's own triangles come first."""
-        points, triangles = self.mesh.points_lps, self.mesh.triangles
-        middles = [middle_of(points[rim]) for rim in self.rims]
+        points, triangles, rims = self.mesh.points_lps, self.mesh.triangles, self.cuts + self.holes
+        middles = [middle_of(points[rim]) for rim in rims]
         fans = [
             np.column_stack([np.roll(rim, -1), rim, np.full(len(rim), len(points) + number)])
-            for number, rim in enumerate(self.rims)
+            for number, rim in enumerate(rims)
         ]
         return Mesh(np.vstack([points, *middles]), np.vstack([triangles, *fans]))
 
@@ -61,9 +68,11 @@ def dome_where(wall: Mesh, field: np.ndarray) -> Dome:
         np.column_stack([leaving, after, before])[~is_tip],
         np.column_stack([leaving, before, returning])[~is_tip],
     ]
-    mesh, _ = submesh(np.vstack([wall.points_lps, crossings]), np.vstack(triangles))
+    mesh, origins = submesh(np.vstack([wall.points_lps, crossings]), np.vstack(triangles))
     rims = _loops(open_sides(mesh.triangles))
-    return Dome(mesh, sorted(rims, key=lambda rim: -np.linalg.norm(enclosed_area_vector(mesh.points_lps[rim]))))
+    rims.sort(key=lambda rim: -np.linalg.norm(enclosed_area_vector(mesh.points_lps[rim])))
+    is_new = origins >= len(field)
+    return Dome(mesh, [rim for rim in rims if is_new[rim].any()], [rim for rim in rims if not is_new[rim].any()])
 
 
 def _loops(pairs: np.ndarray) -> list[np.ndarray]:

@@ -1,11 +1,12 @@
 """Every value of a saccular aneurysm, from its dome and its calipers."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from scipy.spatial import ConvexHull
 
 from neuroct.aneurysm.sac.closing import Dome
-from neuroct.aneurysm.sac.result import Neck
-from neuroct.aneurysm.sac.shape import mean_diameter_mm, volume_mm3
+from neuroct.aneurysm.sac.shape import Neck, mean_diameter_mm, volume_mm3
 from neuroct.aneurysm.sac.triangles import area_vectors, lengths
 from neuroct.mesh import Mesh
 
@@ -29,15 +30,12 @@ def shape_values(dome: Dome, sac: Mesh, neck: Neck) -> dict[str, float]:
     }
 
 
-def ratios(values: dict[str, float | None], sac: Mesh, neck: Neck) -> dict[str, float | None]:
-    """The values that follow the calipers."""
+def ratios(values: Mapping[str, float | None], sac: Mesh, neck: Neck) -> dict[str, float]:
+    """The values that follow the calipers, as far as those are there."""
     reach_mm = float(lengths(sac.points_lps - neck.centre_lps).max())
-    return {
-        "aspect_ratio": _ratio(values["depth_mm"], values["neck_mean_diameter_mm"]),
-        "dome_to_neck_ratio": _ratio(values["width_mm"], values["neck_mm"]),
-        "size_ratio": _ratio(reach_mm, values["parent_diameter_mm"]),
+    fractions = {
+        "aspect_ratio": (values["depth_mm"], values["neck_mean_diameter_mm"]),
+        "dome_to_neck_ratio": (values["width_mm"], values["neck_mm"]),
+        "size_ratio": (reach_mm, values.get("parent_diameter_mm")),
     }
-
-
-def _ratio(above: float | None, below: float | None) -> float | None:
-    return above / below if above is not None and below else None
+    return {key: above / below for key, (above, below) in fractions.items() if above and below}

@@ -1,23 +1,91 @@
-"""From a cut of the wall to the measured aneurysm."""
+"""From a piece of wall to the measured aneurysm."""
 
 import numpy as np
 
-from neuroct.aneurysm.sac.closing import dome_where
+from neuroct.aneurysm.sac.closing import Dome
+from neuroct.aneurysm.sac.fusiform import Dilation
 from neuroct.aneurysm.sac.indices import ratios, shape_values
+from neuroct.aneurysm.sac.neck import Search
+from neuroct.aneurysm.sac.parent import parent_caliper
 from neuroct.aneurysm.sac.result import QUANTITIES, Aneurysm
-from neuroct.aneurysm.sac.shape import directions_across, longest_chord, main_calipers, neck_of
-from neuroct.aneurysm.sac.site import Site
-from neuroct.aneurysm.sac.viewing import View
+from neuroct.aneurysm.sac.shape import longest_chord, main_calipers, neck_of, volume_mm3
+from neuroct.aneurysm.sac.uncertainty import MAIN_KEYS, intervals_of, standard_deviations
+from neuroct.aneurysm.sac.viewing import best_view
+from neuroct.caliper import Caliper
+
+SACCULAR_KEYS = [key for key in QUANTITIES if not key.startswith("fusiform")]
+NOTABLE_HOLE_SHARE = 0.02  # of the dome's area
+NOTABLE_BRANCH_SHARE = 0.25  # of the neck's area
+
+NO_PARENT = "No stretch of artery beside the aneurysm is long enough to measure."
+NO_SAC = "No sac stands out from the artery at this point. Click inside the dome, or draw the neck."
+NO_NECK = "A fusiform dilation has no neck."
+FUSIFORM = "The artery is dilated all round (fusiform), so it has no neck. Its diameter and length are given instead."
+CUT_OFF = "The surface is open at the dome, so the sac is cut off and may be larger than measured."
+BRANCH = "A vessel leaves or touches the dome and was cut off there. Check that the neck is on the parent artery."
 
 
-def measured(site: Site, field: np.ndarray) -> Aneurysm:
-    dome = dome_where(site.wall, field)
-    neck, sac = neck_of(dome.mesh.points_lps[dome.rims[0]]), dome.closed()
+def saccular(search: Search, dome: Dome, in_sac: np.ndarray, rivals: list[Dome]) -> Aneurysm:
+    """`rivals` are other plausible cuts, which widen the intervals."""
+    site, sac = search.site, dome.closed()
+    neck = neck_of(dome.mesh.points_lps[dome.cuts[0]])
     calipers = main_calipers(dome.mesh, neck) | {"max_size_mm": longest_chord(dome.mesh.points_lps)}
-    values = {key: caliper.length_mm for key, caliper in calipers.items()} | shape_values(dome, sac, neck)
-    values["parent_diameter_mm"] = 2 * max((float(np.median(r.radii_mm)) for r in site.routes), default=1.0)
-    values |= ratios(values, sac, neck)
-    values = {key: values[key] for key in QUANTITIES if key in values}
-    intervals = {key: (values[key] * 0.85, values[key] * 1.15) for key in list(QUANTITIES)[:4]}
-    view = View(directions_across(neck.normal_lps, np.zeros(1))[0], neck.normal_lps)
-    return Aneurysm(site.seed.inside_lps, sac, neck, values, calipers, intervals, view=view, site=site)
+    calipers |= _parent(search, neck.centre_lps, calipers["neck_mm"].length_mm / 2)
+    shape = _lengths(calipers) | shape_values(dome, sac, neck)
+    values = _in_order(shape | ratios(shape, sac, neck))
+    main = np.array([shape[key] for key in MAIN_KEYS])
+    sds = standard_deviations(main, shape["area_mm2"], neck, search.wall_sd_mm, rivals)
+    doubts = {
+        CUT_OFF: sum(map(dome.opening_mm2, dome.holes)) > NOTABLE_HOLE_SHARE * shape["area_mm2"],
+        BRANCH: sum(map(dome.opening_mm2, dome.cuts[1:])) > NOTABLE_BRANCH_SHARE * dome.opening_mm2(dome.cuts[0]),
+    }
+    return Aneurysm(
+        centre_lps=site.seed.inside_lps,
+        sac=sac,
+        neck=neck,
+        values=values,
+        calipers=calipers,
+        intervals=intervals_of(main, sds),
+        reasons=_reasons(values, NO_PARENT),
+        view=best_view(neck, site.net, in_sac),
+        warnings=tuple(doubt for doubt, holds in doubts.items() if holds),
+        search=search,
+    )
+
+
+def fusiform(search: Search, dilation: Dilation) -> Aneurysm:
+    calipers = {"fusiform_diameter_mm": dilation.diameter, "fusiform_length_mm": dilation.length}
+    calipers |= _parent(
+        search, (dilation.length.start_lps + dilation.length.end_lps) / 2, dilation.length.length_mm / 2
+    )
+    values = _in_order(_lengths(calipers) | {"volume_mm3": volume_mm3(dilation.segment)})
+    centre_lps, reasons = search.site.seed.inside_lps, _reasons(values, NO_NECK)
+    return Aneurysm(
+        centre_lps, dilation.segment, None, values, calipers, reasons=reasons, warnings=(FUSIFORM,), search=search
+    )
+
+
+def plain_artery(search: Search) -> Aneurysm:
+    centre_lps = search.site.seed.inside_lps
+    calipers = _parent(search, centre_lps, 0)
+    values = _in_order(_lengths(calipers))
+    return Aneurysm(
+        centre_lps, None, None, values, calipers, reasons=_reasons(values, NO_SAC), warnings=(NO_SAC,), search=search
+    )
+
+
+def _parent(search: Search, centre_lps: np.ndarray, clearance_mm: float) -> dict[str, Caliper]:
+    caliper = parent_caliper(search.site, centre_lps, clearance_mm)
+    return {"parent_diameter_mm": caliper} if caliper else {}
+
+
+def _lengths(calipers: dict[str, Caliper]) -> dict[str, float]:
+    return {key: caliper.length_mm for key, caliper in calipers.items()}
+
+
+def _in_order(values: dict[str, float]) -> dict[str, float | None]:
+    return {key: values.get(key) for key in QUANTITIES if key in values or key in SACCULAR_KEYS}
+
+
+def _reasons(values: dict[str, float | None], why: str) -> dict[str, str]:
+    return {key: NO_PARENT if key == "parent_diameter_mm" else why for key, value in values.items() if value is None}

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from neuroct.aneurysm.sac.triangles import (
     area_vectors,
+    dots,
     lengths,
     pieces,
     sides,
@@ -40,6 +41,23 @@ class Net:
     def spacing_mm(self) -> float:
         return float(np.sqrt(self.areas_mm2.mean()))
 
+    @cached_property
+    def smooth_normals(self) -> np.ndarray:
+        return unit(self.smoothed(self.normals))
+
+    @cached_property
+    def spans_mm(self) -> np.ndarray:
+        return np.maximum(lengths(self.along_edges(self.points_lps)), 1e-9)
+
+    @cached_property
+    def bends_per_mm(self) -> np.ndarray:
+        """The wall's curvature along each edge: positive over a dome, negative across a crease."""
+        return dots(self.along_edges(self.smooth_normals), self.along_edges(self.points_lps)) / self.spans_mm**2
+
+    def along_edges(self, values: np.ndarray) -> np.ndarray:
+        """How much a value at the nodes changes along each edge."""
+        return values.take(self.edges[:, 1], axis=0) - values.take(self.edges[:, 0], axis=0)
+
     def graph(self, weights: np.ndarray) -> sparse.csr_array:
         """The symmetric matrix with one weight per edge."""
         start, end = self.edges.T
@@ -55,6 +73,27 @@ class Net:
     def pieces_of(self, chosen: np.ndarray) -> np.ndarray:
         """A label that is the same for chosen nodes that connect. Every other node has one of its own."""
         return pieces(self.edges[chosen[self.edges[:, 0]] & chosen[self.edges[:, 1]]], len(self))
+
+    def border_of(self, chosen: np.ndarray) -> np.ndarray:
+        """The nodes at either end of an edge that leaves the chosen ones."""
+        border = np.zeros(len(self), bool)
+        border[self.edges[chosen[self.edges[:, 0]] != chosen[self.edges[:, 1]]]] = True
+        return border
+
+    def groups_of(self, chosen: np.ndarray) -> list[np.ndarray]:
+        """The indices of each connected group of chosen nodes."""
+        piece = self.pieces_of(chosen)
+        return [np.flatnonzero(piece == label) for label in np.unique(piece[chosen])]
+
+    def at_vertices(self, values: np.ndarray, vertices_lps: np.ndarray) -> np.ndarray:
+        """The values at the wall's vertices, blended between nodes where they change sign."""
+        result = values[self.node_of]
+        near = np.flatnonzero(self.border_of(values > 0)[self.node_of])
+        vertex, node = self._averaging[self.node_of[near]].nonzero()
+        distances = lengths(vertices_lps[near[vertex]] - self.points_lps[node]) / self.spacing_mm
+        weights = self.areas_mm2[node] * np.exp(-(distances**2)) + 1e-12
+        result[near] = np.bincount(vertex, weights * values[node]) / np.bincount(vertex, weights)
+        return result
 
     @cached_property
     def _averaging(self) -> sparse.csr_array:

@@ -1,21 +1,15 @@
 """A measured aneurysm, and the names of its values."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 
-from neuroct.aneurysm.sac.site import Site
+from neuroct.aneurysm.sac.neck import Search
+from neuroct.aneurysm.sac.shape import Neck
 from neuroct.aneurysm.sac.viewing import View
 from neuroct.caliper import Caliper
 from neuroct.mesh import Mesh
-
-
-class Quantity(NamedTuple):
-    label: str
-    unit: str
-    decimals: int
-
+from neuroct.quantity import Quantity
 
 QUANTITIES = {
     "neck_mm": Quantity("Neck", "mm", 1),
@@ -39,15 +33,6 @@ QUANTITIES = {
 
 
 @dataclass(frozen=True, eq=False)
-class Neck:
-    """A closed curve on the wall (its first point is not repeated) and its plane, whose normal points to the dome."""
-
-    curve_lps: np.ndarray
-    centre_lps: np.ndarray
-    normal_lps: np.ndarray
-
-
-@dataclass(frozen=True, eq=False)
 class Aneurysm:
     """What one click gives.
 
@@ -55,7 +40,7 @@ class Aneurysm:
     measured is None, and `reasons` says why under the same key. `intervals` (90 %) and `calipers` use those keys too.
     `sac` is closed; it is the dilated segment of a fusiform aneurysm, and None on a normal artery. Without a neck,
     `neck` and `view` are None. `edited` names the calipers that the user pinned, and "neck_curve" after a recut.
-    `site` is what a recut needs of the wall.
+    `search` is what a recut needs of the wall.
     """
 
     centre_lps: np.ndarray
@@ -68,4 +53,4 @@ class Aneurysm:
     view: View | None = None
     warnings: tuple[str, ...] = ()
     edited: frozenset[str] = frozenset()
-    site: Site | None = field(default=None, repr=False)
+    search: Search | None = field(default=None, repr=False)

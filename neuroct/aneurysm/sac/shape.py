@@ -1,10 +1,11 @@
 """The lengths, volume and shape indices of a sac above its neck."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from neuroct.aneurysm.sac.closing import enclosed_area_vector, weights_along
-from neuroct.aneurysm.sac.result import Neck
 from neuroct.aneurysm.sac.triangles import area_vectors, dots, lengths, sides, unit
 from neuroct.caliper import Caliper
 from neuroct.mesh import Mesh
@@ -12,6 +13,15 @@ from neuroct.mesh import Mesh
 SECTIONS = 24
 FAN = np.linspace(0, np.pi, 24, endpoint=False)  # a chord is at most 3.75 degrees, or 0.2 %, from one of these
 CHORD_SAMPLES = 400
+
+
+@dataclass(frozen=True, eq=False)
+class Neck:
+    """A closed curve on the wall (its first point is not repeated) and its plane, whose normal points to the dome."""
+
+    curve_lps: np.ndarray
+    centre_lps: np.ndarray
+    normal_lps: np.ndarray
 
 
 def neck_of(curve_lps: np.ndarray) -> Neck:
