@@ -1,13 +1,15 @@
-"""Drives both real panels through their self-tests, and exits 1 at the first failure.
+"""Drives both real panels through their self-tests and through export, and exits 1 at the first failure.
 
-Slicer --testing --additional-module-paths AneurysmSegmentation VentriclePVE --python-script Testing/Slicer/run.py
+    Slicer --testing --additional-module-paths AneurysmSegmentation VentriclePVE --python-script Testing/Slicer/run.py
+
+Export needs Jinja2 and matplotlib in Slicer's Python, and under `--testing` Slicer installs nothing.
 """
 
 import slicer
 
-MODULES = ("AneurysmSegmentation", "VentriclePVE")
+from neuroct.panel.driver import run_scenarios
+from Testing.Slicer import ventricle_files
 
-loaded = [module for module in MODULES if module in slicer.util.moduleNames()]
-assert loaded == list(MODULES), f"Only these modules were loaded: {loaded}"
-for module in MODULES:
+for module in ("AneurysmSegmentation", "VentriclePVE"):
     slicer.selfTests[module]()
+run_scenarios("VentriclePVE", ventricle_files.SCENARIOS)

@@ -2,18 +2,24 @@
 
 import logging
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import qt
 import slicer
+from numpy.typing import ArrayLike
 
+from neuroct.panel.job import WORKER_NAME
 from neuroct.panel.table import ResultsTable
+from neuroct.scene.frames import lps_to_ras
 
 _PATIENCE_SECONDS = 600
+_DIALOG_POLL_MS = 50
 
 
 class Driver:
@@ -40,6 +46,38 @@ class Driver:
         if wait:
             self.settle()
 
+    def drag_in_slice(self, start_lps: ArrayLike, end_lps: ArrayLike) -> None:
+        """Press, move and release the mouse in the red view, which is first brought to the starting point."""
+        widget = slicer.app.layoutManager().sliceWidget("Red")
+        widget.mrmlSliceNode().JumpSliceByCentering(*lps_to_ras(start_lps))
+        widget.sliceView().forceRender()
+        to_pixels = np.linalg.inv(slicer.util.arrayFromVTKMatrix(widget.mrmlSliceNode().GetXYToRAS()))
+        start, end = (np.rint(to_pixels @ [*lps_to_ras(point), 1])[:2].astype(int) for point in (start_lps, end_lps))
+        mouse = widget.sliceView().interactor()
+        mouse.SetEventPosition(*start)
+        mouse.MouseMoveEvent()
+        mouse.LeftButtonPressEvent()
+        if (start != end).any():
+            mouse.SetEventPosition(*end)
+            mouse.MouseMoveEvent()
+        mouse.LeftButtonReleaseEvent()
+        self.settle()
+
+    def click_in_slice(self, point_lps: ArrayLike) -> None:
+        self.drag_in_slice(point_lps, point_lps)
+
+    def click_row(self, table: ResultsTable, name: str) -> None:
+        table.table.selectRow(row := _row(table, name))
+        table.table.cellClicked(row, 0)
+        self.settle()
+
+    def pick(self, combo_box: qt.QComboBox, text: str) -> None:
+        assert combo_box.enabled, combo_box.toolTip
+        assert (index := combo_box.findText(text)) >= 0, f"There is no choice '{text}'."
+        combo_box.currentIndex = index
+        combo_box.activated(index)
+        self.settle()
+
     def load_sample(self, name: str) -> Any:
         """Press a Sample Data entry, and return the scan that the panel then works on."""
         (source,) = (one for one in slicer.modules.sampleDataSources["NeuroCT"] if one.sampleName == name)
@@ -56,32 +94,57 @@ class Driver:
         slicer.util.loadScene(bundle)
         self.settle()
 
-    @contextmanager
-    def choosing(self, path: Path) -> Iterator[None]:
+    def outwait_workers(self) -> None:
+        """Let cancelled tasks come to their end, so that anything they would do to the scene has been done."""
+        while any(thread.name == WORKER_NAME for thread in threading.enumerate()):
+            slicer.app.processEvents()
+        self.settle()
+
+    def choosing(self, path: Path) -> AbstractContextManager[None]:
         """Answer the file dialog that opens within the block."""
 
-        def answer() -> None:
-            dialog = slicer.app.activeModalWidget()
-            if dialog is not None and dialog.inherits("QFileDialog"):
-                dialog.findChild("QLineEdit", "fileNameEdit").setText(str(path))
-                dialog.accept()
+        def answer(dialog: Any) -> None:
+            slicer.util.findChild(dialog, "fileNameEdit").setText(str(path))
+            dialog.accept()
 
-        timer = qt.QTimer()
-        timer.timeout.connect(answer)
-        native = not qt.QApplication.testAttribute(qt.Qt.AA_DontUseNativeDialogs)
-        qt.QApplication.setAttribute(qt.Qt.AA_DontUseNativeDialogs, True)
-        timer.start(50)
-        try:
-            yield
-        finally:
-            timer.stop()
-            qt.QApplication.setAttribute(qt.Qt.AA_DontUseNativeDialogs, not native)
+        return _answering("QFileDialog", answer)
+
+    def agreeing(self) -> AbstractContextManager[None]:
+        """Say Yes to a question within the block. Under `--testing`, Slicer does so itself."""
+        return _answering("QMessageBox", lambda dialog: dialog.button(qt.QMessageBox.Yes).click())
+
+
+@contextmanager
+def _answering(class_name: str, answer: Callable[[Any], None]) -> Iterator[None]:
+    def look() -> None:
+        dialog = slicer.app.activeModalWidget()
+        if dialog is not None and dialog.inherits(class_name):
+            answer(dialog)
+
+    timer, was_set = qt.QTimer(), qt.QApplication.testAttribute(qt.Qt.AA_DontUseNativeDialogs)
+    timer.timeout.connect(look)
+    timer.start(_DIALOG_POLL_MS)
+    qt.QApplication.setAttribute(qt.Qt.AA_DontUseNativeDialogs, True)
+    try:
+        yield
+    finally:
+        timer.stop()
+        qt.QApplication.setAttribute(qt.Qt.AA_DontUseNativeDialogs, was_set)
 
 
 def cell(table: ResultsTable, row_name: str, column: int = 1) -> str:
     """The text on screen in the row of that name."""
-    (row,) = (row for row in range(table.table.rowCount) if table.table.item(row, 0).text() == row_name)
-    return table.table.item(row, column).text()
+    return table.table.item(_row(table, row_name), column).text()
+
+
+def number(table: ResultsTable, row_name: str, column: int = 1) -> float:
+    return float(cell(table, row_name, column).split()[0])
+
+
+def _row(table: ResultsTable, name: str) -> int:
+    names = [table.table.item(row, 0).text() for row in range(table.table.rowCount)]
+    assert name in names, f"There is no row '{name}' among {names}."
+    return names.index(name)
 
 
 def node_ids() -> set[str]:

@@ -12,6 +12,8 @@ from slicer.i18n import tr as _
 from neuroct.progress import Cancelled
 from neuroct.scene.task import Task
 
+WORKER_NAME = "NeuroCT"
+
 # Slicer holds Python's lock while Qt is idle, so a worker only runs while the main thread waits for it in Python.
 _TURN_SECONDS = 0.01
 
@@ -63,7 +65,7 @@ class Job:
         """`finish` is called on the main thread with a function that commits the task, or raises what it raised."""
         self.cancel()
         self._run = _Run(task, finish, _("Reading the scan"))
-        self._threads.append(threading.Thread(target=self._run.work, name="NeuroCT", daemon=True))
+        self._threads.append(threading.Thread(target=self._run.work, name=WORKER_NAME, daemon=True))
         self._threads[-1].start()
         self._show(self._run)
         self._area.show()

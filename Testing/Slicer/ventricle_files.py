@@ -1,0 +1,66 @@
+"""Scenarios that the self-test leaves out, because they need the test DICOM writer and the report's packages."""
+
+import numpy as np
+import pydicom
+import slicer
+from DICOMLib import DICOMUtils
+
+from neuroct.panel.driver import cell
+from neuroct.results.record import read_result
+from neuroct.runs import run_ventricles
+from Testing.Unit.files.dicom_writer import ct_slices, gantry_scan, save
+from VentriclePVELib.selftest.keeping import assert_same_when_hardened
+from VentriclePVELib.selftest.steps import measure, phantom, record
+
+
+def export(driver):
+    with driver.choosing(driver.folder):
+        driver.click(driver.panel.export.button)
+    assert driver.panel.export.folder, driver.panel.message.sentences
+    return driver.panel.export.folder
+
+
+def load_tilted_series(driver, database):
+    series = save(driver.folder / "series", ct_slices(*gantry_scan(phantom().scan, tilt_degrees=15)))
+    DICOMUtils.importDicom(str(series), database)
+    DICOMUtils.loadPatientByUID(database.patients()[0])
+    slicer.util.selectModule(driver.module)
+    driver.settle()
+    assert not driver.panel.scan_node.GetParentTransformNode().IsLinear()
+    return series
+
+
+def a_tilted_dicom_series_exports_what_the_command_line_writes(driver):
+    with DICOMUtils.TemporaryDICOMDatabase(str(driver.folder / "database")) as database:
+        series = load_tilted_series(driver, database)
+        driver.click(driver.ui.applyButton)
+        folder = export(driver)
+        exported, expected = read_result(folder), run_ventricles(series, driver.folder / "command line")
+        assert exported["files"] == expected["files"]
+        assert exported["warnings"] == expected["warnings"]
+        assert pydicom.dcmread(folder / "segmentation.dcm").Modality == "SEG"
+        assert pydicom.dcmread(folder / "measurements.dcm").Modality == "SR"
+        np.testing.assert_allclose(*([*one["volume_ml"].values()] for one in (exported, expected)), rtol=0.002)
+        assert abs(exported["evans_index"] - expected["evans_index"]) < 0.001
+        driver.save_close_and_load()
+        assert driver.panel.export.button.enabled, driver.panel.export.button.toolTip
+        assert_same_when_hardened(driver)
+
+
+def an_export_holds_the_dragged_caliper_and_serves_as_the_earlier_result(driver):
+    measure(driver)
+    driver.panel.case.find("frontal_horns").SetNthControlPointPositionWorld(1, -30, 25, 10)
+    driver.settle()
+    folder, evans = export(driver), cell(driver.panel.table, "Evans index (edited)")
+    assert read_result(folder)["edited"] == ["frontal_horns"]
+    assert abs(read_result(folder)["evans_index"] - record(driver)["evans_index"]) < 1e-4
+    measure(driver, enlarge_mm=3)
+    with driver.choosing(folder / "result.json"):
+        driver.pick(driver.panel.comparison.selector, "Exported result…")
+    assert cell(driver.panel.comparison.table, "Evans index") == evans
+
+
+SCENARIOS = (
+    a_tilted_dicom_series_exports_what_the_command_line_writes,
+    an_export_holds_the_dragged_caliper_and_serves_as_the_earlier_result,
+)

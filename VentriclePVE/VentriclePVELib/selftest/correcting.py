@@ -1,0 +1,110 @@
+"""The ways in which a user overrules the result."""
+
+import numpy as np
+import slicer
+
+from neuroct.panel.driver import Driver, number
+from neuroct.scene.markups import read_caliper
+from neuroct.scene.segmentations import segment_id, write_segments
+from neuroct.segments import VENTRICLES
+from neuroct.ventricles import Part, VentricleParameters
+from VentriclePVELib.selftest.steps import erase_in_segment_editor, measure, middle_of, phantom, record
+
+
+def a_point_takes_a_part_away_until_it_is_cleared(driver: Driver) -> None:
+    measure(driver)
+    ui, table = driver.ui, driver.panel.table
+    fourth_ml = number(table, "Fourth ventricle")
+    driver.click(ui.notVentricleButton)
+    driver.click_in_slice(middle_of(Part.FOURTH))
+    assert ui.notVentricleButton.checked
+    assert ui.notVentricleButton.text.endswith("(1)")
+    assert number(table, "Fourth ventricle") < fourth_ml / 2
+    driver.click(ui.ventricleButton)
+    assert not ui.notVentricleButton.checked
+    driver.click_in_slice(middle_of(Part.THIRD))
+    assert ui.ventricleButton.text.endswith("(1)")
+    driver.click(ui.clearPointsButton)
+    assert not ui.ventricleButton.checked
+    assert number(table, "Fourth ventricle") == fourth_ml
+
+
+def the_outline_follows_alpha_and_reset_restores_it(driver: Driver) -> None:
+    measure(driver)
+    ui, table = driver.ui, driver.panel.table
+    default_ml, sizes_ml = number(table, "All ventricles", 2), []
+    for alpha in (0.3, 0.4, 0.6, 0.7):
+        ui.alphaSlider.value = alpha
+        driver.settle()
+        sizes_ml.append(number(table, "All ventricles", 2))
+    assert sizes_ml[0] > sizes_ml[1] > default_ml > sizes_ml[2] > sizes_ml[3]
+    assert driver.panel.case.find("segmentation").GetSegmentation().ContainsRepresentation("Closed surface")
+    driver.click(ui.resetButton)
+    assert ui.alphaSlider.value == VentricleParameters().alpha
+    assert number(table, "All ventricles", 2) == default_ml
+
+
+def alpha_is_estimated_from_a_drawn_segment(driver: Driver) -> None:
+    measure(driver)
+    share, drawn = phantom().csf_share, slicer.mrmlScene.AddNewNodeByClass("vtkMRMLSegmentationNode")
+    write_segments(drawn, share.with_voxels((share.voxels >= 0.35).astype(np.uint8)), VENTRICLES[:1], share)
+    driver.ui.outlineSelector.setCurrentNode(drawn)
+    driver.ui.outlineSelector.setCurrentSegmentID(segment_id(VENTRICLES[0]))
+    driver.settle()
+    driver.click(driver.ui.estimateButton)
+    assert abs(driver.ui.alphaSlider.value - 0.35) <= 0.05, driver.ui.alphaSlider.value
+    assert record(driver)["parameters"]["alpha"] == driver.ui.alphaSlider.value
+
+
+def a_dragged_caliper_changes_its_index_and_outlasts_apply(driver: Driver) -> None:
+    measure(driver)
+    table, case = driver.panel.table, driver.panel.case
+    evans = number(table, "Evans index")
+    horns, skull = (read_caliper(case.find(role)) for role in ("frontal_horns", "skull_at_frontal_horns"))
+    driver.drag_in_slice(horns.end_lps, horns.end_lps + (horns.end_lps - horns.start_lps) * 10 / horns.length_mm)
+    dragged = number(table, "Evans index (edited)")
+    assert abs(dragged - (horns.length_mm + 10) / skull.length_mm) < 0.01
+    driver.click(driver.ui.applyButton)
+    assert number(table, "Evans index (edited)") == dragged
+    driver.click(driver.ui.resetCalipersButton)
+    assert number(table, "Evans index") == evans
+
+
+def a_caliper_is_drawn_anew_on_its_plane(driver: Driver) -> None:
+    measure(driver)
+    table, line = driver.panel.table, driver.panel.case.find("third_ventricle")
+    assert not line.GetDisplayVisibility()
+    driver.click_row(table, "Third ventricle width")
+    start_lps, view = read_caliper(line).start_lps, slicer.app.layoutManager().sliceWidget("Red").mrmlSliceNode()
+    to_slice = np.linalg.inv(slicer.util.arrayFromVTKMatrix(view.GetSliceToRAS()))
+    assert line.GetDisplayVisibility()
+    assert abs((to_slice @ [*line.GetNthControlPointPositionWorld(1), 1])[2]) < 0.01
+    driver.ui.redrawCaliperButton.menu().actions()[-1].trigger()
+    driver.click_in_slice(start_lps)
+    driver.click_in_slice(start_lps + np.array([20, 0, 0]))
+    assert abs(number(table, "Third ventricle width (edited)") - 20) < 1
+
+
+def edits_are_measured_and_kept_until_apply(driver: Driver) -> None:
+    measure(driver)
+    before = record(driver)["volume_ml"]
+    erase_in_segment_editor(driver, Part.FOURTH)
+    table, ui = driver.panel.table, driver.ui
+    assert number(table, "Fourth ventricle (edited)") == 0
+    assert abs(number(table, "All ventricles (edited)") - (before["total"] - before["fourth"])) < 0.3
+    assert not ui.alphaSlider.enabled
+    assert "edited segments" in ui.alphaSlider.toolTip
+    with driver.agreeing():
+        driver.click(ui.applyButton)
+    assert record(driver)["volume_ml"] == before
+    assert ui.alphaSlider.enabled
+
+
+SCENARIOS = (
+    a_point_takes_a_part_away_until_it_is_cleared,
+    the_outline_follows_alpha_and_reset_restores_it,
+    alpha_is_estimated_from_a_drawn_segment,
+    a_dragged_caliper_changes_its_index_and_outlasts_apply,
+    a_caliper_is_drawn_anew_on_its_plane,
+    edits_are_measured_and_kept_until_apply,
+)

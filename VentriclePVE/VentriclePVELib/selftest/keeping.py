@@ -1,0 +1,90 @@
+"""Nothing is lost or left half done: cancelling, closing, saving and transforms."""
+
+import numpy as np
+import slicer
+from scipy.spatial.transform import Rotation
+
+from neuroct.panel.driver import Driver, node_ids, number
+from neuroct.scene.markups import read_caliper, write_points
+from neuroct.ventricles import Part
+from VentriclePVELib.selftest.steps import erase_in_segment_editor, load, measure, middle_of, record
+
+
+def cancel_leaves_the_scene_as_it_was(driver: Driver) -> None:
+    load(driver)
+    before, job = node_ids(), driver.panel.job
+    driver.click(driver.ui.applyButton, wait=False)
+    assert job.running
+    assert job.bar.visible
+    assert job.bar.text
+    driver.click(job.cancel_button, wait=False)
+    assert not job.running
+    driver.outwait_workers()
+    assert node_ids() == before
+    assert driver.ui.applyButton.enabled
+
+
+def deleting_the_scan_or_closing_the_scene_stops_the_run(driver: Driver) -> None:
+    for end in (slicer.mrmlScene.RemoveNode, lambda _scan: slicer.mrmlScene.Clear()):
+        scan = load(driver)
+        driver.click(driver.ui.applyButton, wait=False)
+        end(scan)
+        assert not driver.panel.job.running
+        driver.outwait_workers()
+        assert not slicer.mrmlScene.GetNumberOfNodesByClass("vtkMRMLSegmentationNode")
+        assert not driver.ui.applyButton.enabled
+
+
+def a_saved_scene_brings_everything_back(driver: Driver) -> None:
+    load(driver, enlarge_mm=3)
+    name = measure(driver).GetName()
+    driver.click(driver.ui.ventricleButton)
+    driver.click_in_slice(middle_of(Part.THIRD))
+    driver.click(driver.ui.ventricleButton)
+    driver.ui.alphaSlider.value = 0.4
+    driver.settle()
+    line = driver.panel.case.find("frontal_horns")
+    write_points(line, np.array([read_caliper(line).start_lps, read_caliper(line).end_lps + np.array([5, 0, 0])]))
+    erase_in_segment_editor(driver, Part.FOURTH)
+    shown = driver.panel.table.text
+    driver.save_close_and_load()
+    assert driver.ui.scanSelector.currentNode().GetName() == name
+    assert driver.panel.table.text == shown
+    assert driver.ui.alphaSlider.value == 0.4
+    assert driver.ui.ventricleButton.text.endswith("(1)")
+    assert driver.panel.export.button.enabled, driver.panel.export.button.toolTip
+    driver.click(driver.ui.shareCheckBox)
+    share = driver.panel.case.find("csf_share")
+    summed_ml = slicer.util.arrayFromVolume(share).sum() * np.prod(share.GetSpacing()) / 1000
+    assert abs(summed_ml / number(driver.panel.table, "All ventricles (edited)") - 1) < 0.02
+
+
+def a_transformed_scan_measures_as_when_hardened(driver: Driver) -> None:
+    scan, matrix = measure(driver), np.eye(4)
+    matrix[:3] = np.column_stack([Rotation.from_euler("xyz", (8, -5, 12), degrees=True).as_matrix(), (10, -20, 5)])
+    transform = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLLinearTransformNode")
+    slicer.util.updateTransformMatrixFromArray(transform, matrix)
+    scan.SetAndObserveTransformNodeID(transform.GetID())
+    driver.settle()
+    assert "has been moved" in driver.panel.warnings.sentences[0]
+    assert not driver.panel.export.button.enabled
+    assert_same_when_hardened(driver)
+
+
+def assert_same_when_hardened(driver: Driver) -> None:
+    driver.click(driver.ui.applyButton)
+    under = record(driver)
+    driver.panel.scan_node.HardenTransform()
+    driver.settle()
+    driver.click(driver.ui.applyButton)
+    hardened = record(driver)
+    assert abs(under["volume_ml"]["total"] / hardened["volume_ml"]["total"] - 1) < 0.02, (under, hardened)
+    assert abs(under["third_ventricle_width_mm"] - hardened["third_ventricle_width_mm"]) < 0.2, (under, hardened)
+
+
+SCENARIOS = (
+    cancel_leaves_the_scene_as_it_was,
+    deleting_the_scan_or_closing_the_scene_stops_the_run,
+    a_saved_scene_brings_everything_back,
+    a_transformed_scan_measures_as_when_hardened,
+)
