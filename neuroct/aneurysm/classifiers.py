@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from neuroct.aneurysm.parameters import AneurysmParameters, Classifier, Weighting
+from neuroct.aneurysm.reduction import reduction_to
 from neuroct.aneurysm.tissue import Tissue
 from neuroct.aneurysm.training import TrainingSet
 from neuroct.errors import InputError
@@ -23,13 +24,13 @@ def trained_classifier(training: TrainingSet, parameters: AneurysmParameters) ->
         raise InputError(
             "The training set needs vessel points, and background or bone points. Add some, or use the bundled set."
         )
-    projection = training.projection(parameters.features)
-    points = training.features @ projection
+    reduce = reduction_to(parameters.features, training.features)
+    points = reduce(training.features)
     if parameters.classifier == Classifier.GAUSSIAN:
         classify = gaussian_models(points, training.tissues)
     else:
         classify = nearest_neighbours(points, training.tissues, parameters.neighbours, parameters.weighting)
-    return lambda features: classify(features @ projection).astype(np.float32)
+    return lambda features: classify(reduce(features)).astype(np.float32)
 
 
 def nearest_neighbours(

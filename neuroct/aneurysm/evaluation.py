@@ -1,12 +1,11 @@
 """How well a training set classifies scans that it has not seen."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from neuroct.aneurysm.classifiers import trained_classifier
-from neuroct.aneurysm.features import FEATURE_NAMES
-from neuroct.aneurysm.parameters import AneurysmParameters, FeatureSpace
+from neuroct.aneurysm.parameters import AneurysmParameters
 from neuroct.aneurysm.tissue import Tissue
 from neuroct.aneurysm.training import TrainingSet
 from neuroct.errors import InputError

@@ -13,11 +13,12 @@ class Classifier(StrEnum):
 
 
 class FeatureSpace(StrEnum):
-    """The paper's five features, or those of several scales reduced by PCA or LDA."""
+    """The paper's five features, or those of several scales reduced by PCA, LDA or a small network."""
 
     SINGLE_SCALE = "single-scale"
     PCA = "pca"
     LDA = "lda"
+    NETWORK = "network"
 
 
 class Weighting(StrEnum):
@@ -63,7 +64,7 @@ class AneurysmParameters:
     """
 
     classifier: Classifier = Classifier.KNN
-    features: FeatureSpace = FeatureSpace.LDA
+    features: FeatureSpace = FeatureSpace.NETWORK
     weighting: Weighting = Weighting.INVERSE_DISTANCE
     contour: Contour = Contour.REGIONS
     neighbours: int = 10

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from neuroct.aneurysm.artery_search import find_arteries
 from neuroct.aneurysm.classifiers import trained_classifier
@@ -42,27 +41,24 @@ def user_points(
         bundled, parameters = Guidance(), AneurysmParameters()
         model = TissueModel(trained_classifier(bundled.training, parameters), parameters, bundled)
         contrast = find_arteries(lattice, model, silent).contrast
-    return training_points(lattice, contrast, guidance.points, name)
+    everywhere_lps = guidance.points_lps(*Tissue)
+    for point_lps in everywhere_lps[~lattice.scan.contains(everywhere_lps)]:
+        place = ", ".join(f"{value:.1f}" for value in point_lps)
+        raise InputError(f"The training point at LPS {place} is outside the scan. Move or delete it.")
+    by_tissue, sets = {tissue: guidance.points_lps(tissue) for tissue in Tissue}, []
+    for cell in np.unique(everywhere_lps // CELL_MM, axis=0):
+        points = {tissue: rows[(rows // CELL_MM == cell).all(axis=1)] for tissue, rows in by_tissue.items()}
+        box = lattice.box_around(np.concatenate(list(points.values())), CONTEXT_MM)
+        sets.append(training_points(contrast.normalise(lattice.region(box)), points, name))
+    return TrainingSet.joined(sets)
 
 
-def training_points(lattice: Lattice, contrast: Contrast, points: Mapping[Tissue, ArrayLike], name: str) -> TrainingSet:
-    training = TrainingSet()
-    positions = [np.reshape(points.get(tissue, ()), (-1, 3)) for tissue in Tissue]
-    tissues, points_lps = np.repeat(list(Tissue), [len(rows) for rows in positions]), np.concatenate(positions)
-    for tissue, point_lps in zip(tissues, points_lps, strict=True):
-        if not lattice.scan.contains(point_lps):
-            place = ", ".join(f"{value:.1f}" for value in point_lps)
-            raise InputError(
-                f"The {Tissue(tissue).name.lower()} point at LPS {place} is outside the scan. Move or delete it."
-            )
-    _, cells = np.unique(points_lps // CELL_MM, axis=0, return_inverse=True)
-    for cell in np.unique(cells):
-        members = cells == cell
-        brightness = contrast.normalise(lattice.region(lattice.box_around(points_lps[members], CONTEXT_MM)))
-        indices = np.rint(brightness.lps_to_index(points_lps[members])).astype(int)
-        features = features_at(brightness, np.ravel_multi_index(tuple(indices.T), brightness.shape, mode="clip"))
-        training += TrainingSet(features, tissues[members], np.full(len(features), name))
-    return training
+def training_points(brightness: Volume, points: Mapping[Tissue, np.ndarray], name: str) -> TrainingSet:
+    """The features at points that lie in one region."""
+    tissues = np.repeat(list(points), [len(rows) for rows in points.values()])
+    indices = np.rint(brightness.lps_to_index(np.concatenate(list(points.values())))).astype(int)
+    features = features_at(brightness, np.ravel_multi_index(tuple(indices.T), brightness.shape, mode="clip"))
+    return TrainingSet(features, tissues, np.full(len(tissues), name))
 
 
 def points_from_labels(

@@ -10,7 +10,7 @@ from neuroct.phantoms.solids import balls, empty_cube, fill, share_inside
 from neuroct.separable import apply_each, blur, spline_matrix
 from neuroct.volume import Volume
 
-SIZE_MM = 32.0
+SIZE_MM, FINE_MM = 32.0, 1 / 3
 STEP_MM = 0.4
 AIR_HU = -1000.0
 
@@ -27,16 +27,16 @@ class SkullBasePhantom:
 
 def skull_base_phantom(seed: int) -> SkullBasePhantom:
     rng = np.random.default_rng(seed)
-    grid = empty_cube(SIZE_MM)
+    grid = empty_cube(SIZE_MM, FINE_MM)
     lumen_hu, brain_hu = rng.uniform(190, 600), rng.uniform(20, 45)
-    sac_radius_mm = 1.2 + 7 * rng.beta(1.3, 3.5)
+    sac_radius_mm = 1.2 + 10 * rng.beta(1.1, 4)
     anatomy = grid.with_voxels(brain_hu + 4 * _smooth_noise(grid, 4, rng))
     for _ in range(rng.poisson(2)):
         vein = _tube(grid, rng.uniform(-10, 10, 3), _direction(rng), rng.uniform(0.5, 2.5), rng)
         anatomy = fill(anatomy, vein, brain_hu + rng.uniform(0.2, 0.55) * (lumen_hu - brain_hu))
     arteries = _arteries(grid, sac_radius_mm, rng)
     anatomy, bone = _with_bone(anatomy, arteries, sac_radius_mm, rng)
-    anatomy = fill(anatomy, arteries, lumen_hu * (1 + 0.03 * _smooth_noise(grid, 12, rng)))
+    anatomy = fill(anatomy, arteries, lumen_hu * (1 + rng.uniform(0.01, 0.06) * _smooth_noise(grid, 12, rng)))
     labels = grid.with_voxels(np.where(arteries > 0, 1, 2 * bone).astype(np.uint8))
     return SkullBasePhantom(_any_scanner(rng).acquire(anatomy, rng), labels, np.zeros(3), lumen_hu)
 
@@ -71,26 +71,33 @@ def _with_bone(
     anatomy: Volume, arteries: np.ndarray, sac_radius_mm: float, rng: np.random.Generator
 ) -> tuple[Volume, np.ndarray]:
     """A rugged floor with an air sinus, knobs and plates on it. Also returns where the bone is."""
-    points = anatomy.index_to_lps(np.moveaxis(np.indices(anatomy.shape, np.float32), 0, -1)).astype(np.float32)
+    line = np.linspace(-SIZE_MM / 2, SIZE_MM / 2, anatomy.shape[0], dtype=np.float32)
+    coordinates = line, line[:, None], line[:, None, None]
+
+    def height(direction: np.ndarray, origin: np.ndarray) -> np.ndarray:
+        terms = zip(coordinates, np.float32(origin), np.float32(direction), strict=True)
+        return sum((along - start) * slope for along, start, slope in terms)
+
     down = _direction(rng)
-    floor = points @ down.astype(np.float32) - np.float32(sac_radius_mm + rng.uniform(1, 8))
+    floor = height(down, down * (sac_radius_mm + rng.uniform(1, 8)))
     floor += rng.uniform(1, 3.5) * _smooth_noise(anatomy, rng.uniform(6, 12), rng)
     solids = [np.minimum(floor, rng.uniform(3, 25) - floor)]
-    for _ in range(rng.integers(1, 4)):
+    for _ in range(rng.integers(2, 5)):
         semi_axes_mm = rng.uniform((0.8, 2, 4), (3, 5, 12))
         aside = _direction(rng) + 0.7 * down
-        centre = aside / np.linalg.norm(aside) * (sac_radius_mm + semi_axes_mm[1] + rng.uniform(-0.5, 7))
-        squeeze = (Rotation.random(rng=rng).as_matrix() / semi_axes_mm).astype(np.float32)
-        knob = (1 - np.linalg.norm((points - centre.astype(np.float32)) @ squeeze, axis=-1)) * semi_axes_mm[0]
-        solids.append(knob.astype(np.float32) + 0.35 * _smooth_noise(anatomy, 3.5, rng))
+        centre = aside / np.linalg.norm(aside) * (sac_radius_mm + semi_axes_mm[1] + rng.exponential(2.5) - 1)
+        axes = Rotation.random(rng=rng).as_matrix() / semi_axes_mm[:, None]
+        knob = (1 - np.sqrt(sum(height(axis, centre) ** 2 for axis in axes))) * float(semi_axes_mm[0])
+        solids.append(knob + 0.35 * _smooth_noise(anatomy, 3.5, rng))
     depth_mm = np.max(solids, axis=0)
 
     cortex_mm = np.exp(rng.uniform(-1.6, 0.3) + 0.65 * _smooth_noise(anatomy, 7, rng))
     marrow_hu = rng.uniform(60, 400) + 70 * _smooth_noise(anatomy, 6, rng)
     marrow_hu += rng.uniform(20, 130) * _smooth_noise(anatomy, rng.uniform(1, 2.5), rng)
-    anatomy = fill(fill(anatomy, depth_mm, rng.uniform(600, 1700)), depth_mm - cortex_mm, marrow_hu)
+    cortex_hu = np.minimum(rng.uniform(550, 1500) * np.exp(0.3 * _smooth_noise(anatomy, 9, rng)), 1900)
+    anatomy = fill(fill(anatomy, depth_mm, cortex_hu), depth_mm - cortex_mm, marrow_hu)
     sinus_mm = np.minimum(solids[0] - cortex_mm, 3 * _smooth_noise(anatomy, 14, rng) + rng.uniform(-4, 5))
-    sinus_mm = np.minimum(sinus_mm, -arteries - cortex_mm - 0.3)
+    sinus_mm = np.minimum(sinus_mm, -arteries - cortex_mm - rng.uniform(-0.3, 0.6))
     anatomy = fill(anatomy, sinus_mm, AIR_HU)
     # Bone is also seen through soft kernels, thick slices and motion.
     softened = blur(anatomy.voxels, anatomy.spacing_mm, rng.uniform(0.05, 0.95) * rng.uniform(0.7, 1.3, 3))

@@ -1,19 +1,18 @@
-"""Builds the bundled training set from randomised phantoms: python -m neuroct.phantoms.training"""
-
-from collections.abc import Iterable
+"""Builds the bundled training set and reductions from randomised phantoms: python -m neuroct.phantoms.training"""
 
 import numpy as np
 
 from neuroct.aneurysm.contrast import Contrast, background_of
 from neuroct.aneurysm.lattice import Lattice
-from neuroct.aneurysm.learning import with_projections
+from neuroct.aneurysm.parameters import FeatureSpace
+from neuroct.aneurysm.reduction import fit_reduction
 from neuroct.aneurysm.sampling import points_from_labels, training_points
 from neuroct.aneurysm.training import BUNDLED_FILE, TrainingSet
 from neuroct.phantoms.skull_base import skull_base_phantom
 
-SEEDS = range(120)
-POINTS_PER_TISSUE = 40
-REGION_MM = 12.0
+SEEDS = range(300)
+POINTS_PER_TISSUE, KEPT_POINTS = 600, 6000
+REGION_MM = 14.0
 CONTRAST_ERROR = 0.04  # a real scan's lumen level is an estimate
 
 
@@ -24,15 +23,17 @@ def phantom_points(seed: int) -> TrainingSet:
     brightness = contrast.normalise(lattice.region(lattice.box_around(phantom.click_lps, REGION_MM)))
     lumen, bone = (labels.with_voxels(labels.voxels == label) for label in (1, 2))
     points = points_from_labels(brightness, lumen, bone, POINTS_PER_TISSUE, rng)
-    return training_points(lattice, contrast, points, f"phantom {seed}")
+    return training_points(brightness, points, f"phantom {seed}")
 
 
-def write_bundled_set(seeds: Iterable[int] = SEEDS) -> None:
-    training = with_projections(sum(map(phantom_points, seeds), TrainingSet()))
-    arrays = {"features": training.features.astype(np.float16), "tissues": training.tissues, "scans": training.scans}
-    arrays |= {str(space): matrix for space, matrix in training.projections.items()}
-    np.savez_compressed(BUNDLED_FILE, allow_pickle=False, **arrays)
+def write_bundled() -> None:
+    """The reductions learn from all the points; the training set keeps a sample, so that neighbours are found fast."""
+    points = TrainingSet.joined(map(phantom_points, SEEDS))
+    for space in (FeatureSpace.PCA, FeatureSpace.LDA, FeatureSpace.NETWORK):
+        fit_reduction(space, points.features, points.tissues).save(space)
+    kept = points.where(np.sort(np.random.default_rng(0).permutation(len(points))[:KEPT_POINTS]))
+    np.savez_compressed(BUNDLED_FILE, features=kept.features.astype(np.float16), tissues=kept.tissues, scans=kept.scans)
 
 
 if __name__ == "__main__":
-    write_bundled_set()
+    write_bundled()
