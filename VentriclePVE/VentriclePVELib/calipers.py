@@ -47,6 +47,12 @@ def dragged_calipers(case: Case) -> dict[Span, Caliper]:
     }
 
 
+def all_as_found(case: Case) -> bool:
+    """False once a caliper has been moved, deleted or left half drawn."""
+    drawn = all(read_caliper(case.find(role)) for role in case.get("automatic_calipers", {}))
+    return drawn and not dragged_calipers(case)
+
+
 def write_calipers(case: Case, indices: Indices, keep: Collection[Span]) -> None:
     """Store the automatic calipers, and draw all but those to keep."""
     case.set(

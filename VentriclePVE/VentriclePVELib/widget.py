@@ -99,7 +99,7 @@ class VentriclePVEWidget(CasePanel):
             ui.measureEditsButton, no_result or (None if outdated == SEGMENTS_CHANGED else _("There are no new edits."))
         )
         allow(ui.redrawCaliperButton, no_result)
-        dragged = case and calipers.dragged_calipers(case)
+        dragged = case and not calipers.all_as_found(case)
         allow(ui.resetCalipersButton, no_result or (None if dragged else _("No caliper has been moved.")))
         drawn = ui.outlineSelector.currentNode() and ui.outlineSelector.currentSegmentID()
         allow(ui.estimateButton, self.obstacle or (None if drawn else _("Choose a segment that you have drawn.")))

@@ -208,7 +208,8 @@ class CasePanel(ScriptedLoadableModuleWidget, VTKObservationMixin):
         if scan and self.parent.isEntered and not slicer.mrmlScene.IsBatchProcessing():
             with self.reporting():
                 choose_scan(self.moduleName, scan)
-            slicer.util.setSliceViewerLayers(background=scan, fit=True)
+            if scan.IsA("vtkMRMLVolumeNode"):
+                slicer.util.setSliceViewerLayers(background=scan, fit=True)
         self.request_refresh()
 
     def _on_scene_closing(self, *_arguments: Any) -> None:

@@ -53,7 +53,7 @@ class Driver:
         widget.sliceView().forceRender()
         to_pixels = np.linalg.inv(slicer.util.arrayFromVTKMatrix(widget.mrmlSliceNode().GetXYToRAS()))
         start, end = (np.rint(to_pixels @ [*lps_to_ras(point), 1])[:2].astype(int) for point in (start_lps, end_lps))
-        mouse = widget.sliceView().interactor()
+        mouse = widget.interactorStyle().GetInteractor()
         mouse.SetEventPosition(*start)
         mouse.MouseMoveEvent()
         mouse.LeftButtonPressEvent()
@@ -73,7 +73,8 @@ class Driver:
 
     def pick(self, combo_box: qt.QComboBox, text: str) -> None:
         assert combo_box.enabled, combo_box.toolTip
-        assert (index := combo_box.findText(text)) >= 0, f"There is no choice '{text}'."
+        index = combo_box.findText(text)
+        assert index >= 0, f"There is no choice '{text}'."
         combo_box.currentIndex = index
         combo_box.activated(index)
         self.settle()

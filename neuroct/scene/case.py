@@ -164,7 +164,7 @@ def _case_nodes(module: str, scene: Any) -> list[Any]:
 
 
 def _is_overlay(node: Any) -> bool:
-    return node.IsA("vtkMRMLDisplayableNode") and not node.IsA("vtkMRMLVolumeNode")
+    return is_output(node) and node.IsA("vtkMRMLDisplayableNode") and not node.IsA("vtkMRMLVolumeNode")
 
 
 def _plain(value: Any) -> Any:
