@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-TERMINOLOGY_CONTEXT = "Segmentation category and type - DICOM master list"
+TERMINOLOGY_CONTEXT = "NeuroCT"  # the extension loads it; none of Slicer's own lists holds an aneurysm
 ANATOMY_CONTEXT = "Anatomic codes - DICOM master list"
 
 Colour = tuple[float, float, float]

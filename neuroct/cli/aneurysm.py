@@ -34,8 +34,11 @@ def aneurysm(
         ),
     ],
     out: Out,
-    lps: Annotated[Click | None, typer.Option(metavar="X Y Z", help="A point in the sac, in DICOM's mm.")] = None,
-    ras: Annotated[Click | None, typer.Option(metavar="X Y Z", help="The same as Slicer shows it.")] = None,
+    lps: Annotated[
+        list[Click] | None,
+        typer.Option(metavar="X Y Z", help="A point in the sac, in DICOM's mm. Repeat it for each sac."),
+    ] = None,
+    ras: Annotated[list[Click] | None, typer.Option(metavar="X Y Z", help="The same as Slicer shows it.")] = None,
     points: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A .mrk.json or .fcsv file with one point in each sac.")
     ] = None,
@@ -63,12 +66,12 @@ def aneurysm(
     print_warnings(record["warnings"])
 
 
-def _clicks_lps(lps: Click | None, ras: Click | None, points: Path | None) -> np.ndarray:
-    if sum(given is not None for given in (lps, ras, points)) != 1:
+def _clicks_lps(lps: list[Click] | None, ras: list[Click] | None, points: Path | None) -> np.ndarray:
+    if sum(map(bool, (lps, ras, points))) != 1:
         raise typer.BadParameter("give exactly one of them.", param_hint=CLICK_OPTIONS)
     if points:
         return np.array([point.lps for point in read_points(points)])
-    clicks = np.array([lps]) if lps else np.array([ras]) * RAS_TO_LPS
+    clicks = np.array(lps) if lps else np.array(ras) * RAS_TO_LPS
     if not np.isfinite(clicks).all():
         raise typer.BadParameter("give three finite numbers.", param_hint=CLICK_OPTIONS)
     return clicks

@@ -19,11 +19,18 @@ from neuroct.segments import VESSELS, Colour, sac_segment
 from neuroct.volume import Volume
 
 NECK_COLOUR = (0.45, 0.9, 1.0)
-RULER_STYLES = {"neck_mm": (NECK_COLOUR, 0.25), "width_mm": ((1, 1, 1), 0.78), "depth_mm": ((0.6, 1, 0.6), 0.85)}
+RULER_COLOURS = {
+    "neck_mm": NECK_COLOUR,
+    "width_mm": (1.0, 1.0, 1.0),
+    "depth_mm": (0.6, 1.0, 0.6),
+    "fusiform_diameter_mm": (1.0, 1.0, 1.0),
+    "fusiform_length_mm": (0.6, 1.0, 0.6),
+}
 STANDARD_VIEWS = {"From the front": CORONAL, "From the left": SAGITTAL, "From above": FROM_ABOVE}
 STANDARD_SLICES = {"Axial": AXIAL, "Coronal": CORONAL, "Sagittal": SAGITTAL}
 MARGIN_MM, SAC_SHARE = 5.0, 0.6  # around a sac that fills at most this share of its picture
 NO_SAC_VIEW_MM = 20.0
+END_ON_SHARE = 0.6  # of its length that a caliper must show
 
 
 def aneurysm_report(result: AneurysmResult, scan: Volume | None, record: Mapping[str, Any]) -> Report:
@@ -86,11 +93,12 @@ def _views(aneurysm: Aneurysm, colour: Colour, lumen: Mesh) -> list[Picture]:
 
 def _rulers(aneurysm: Aneurysm, camera: Camera) -> list[Ruler]:
     """The main calipers, but for those seen nearly end on."""
-    styles = RULER_STYLES if aneurysm.neck else dict(zip(aneurysm.calipers, RULER_STYLES.values(), strict=False))
     return [
-        Ruler.of(caliper, camera, f"{QUANTITIES[key].label} {QUANTITIES[key].number(caliper.length_mm)}", *styles[key])
+        Ruler.of(
+            caliper, camera, f"{QUANTITIES[key].label} {QUANTITIES[key].text(caliper.length_mm)}", RULER_COLOURS[key]
+        )
         for key, caliper in aneurysm.calipers.items()
-        if key in styles and caliper.projected_length_mm(camera.axes_lps[2]) > 0.6 * caliper.length_mm
+        if key in RULER_COLOURS and caliper.projected_length_mm(camera.axes_lps[2]) > END_ON_SHARE * caliper.length_mm
     ]
 
 

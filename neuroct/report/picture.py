@@ -31,15 +31,15 @@ class Outline:
 
 @dataclass(frozen=True, eq=False)
 class Ruler:
-    """A caliper on the canvas. Its label stands `along` the way from start to end."""
+    """A caliper on the canvas. Its label stands `along` the way from start to end, or else in the corner."""
 
     ends: np.ndarray
     label: str
     colour: Colour
-    along: float = 0.5
+    along: float | None
 
     @classmethod
-    def of(cls, caliper: Caliper, camera: Camera, label: str, colour: Colour, along: float = 0.5) -> "Ruler":
+    def of(cls, caliper: Caliper, camera: Camera, label: str, colour: Colour, along: float | None = None) -> "Ruler":
         ends = np.rint(camera.project([caliper.start_lps, caliper.end_lps])[:, :2] * CANVAS).astype(int)
         return cls(ends, label, colour, along)
 

@@ -15,6 +15,7 @@ LIGHT = np.array([-0.35, -0.45, -0.82], np.float32)  # towards it: from the uppe
 AMBIENT, SHINE, INSIDE_SHADE, DEPTH_FADE = 0.25, 0.22, 0.45, 0.45
 WALL_MM = 0.3  # a sac is drawn over a lumen surface this close in front of it: they are the same wall
 HIDDEN_OPACITY = 0.55
+SMOOTHED_TRIANGLES = 50_000  # with fewer, each is large enough to show as a facet
 BATCH = 200_000  # triangles at a time, which bounds the memory
 
 
@@ -27,8 +28,13 @@ class Solid:
     def normals(self) -> np.ndarray:
         """At the points; not of unit length."""
         first, second, third = self.mesh.points_lps.astype(np.float32).take(self.mesh.triangles.T, axis=0)
-        of_faces, corners = np.cross(second - first, third - first), self.mesh.triangles.ravel()
-        count = len(self.mesh.points_lps)
+        normals = self._sum_at_points(np.cross(second - first, third - first))
+        if len(first) < SMOOTHED_TRIANGLES:
+            normals = self._sum_at_points(normals[self.mesh.triangles].sum(axis=1))
+        return normals
+
+    def _sum_at_points(self, of_faces: np.ndarray) -> np.ndarray:
+        corners, count = self.mesh.triangles.ravel(), len(self.mesh.points_lps)
         return np.array([np.bincount(corners, along.repeat(3), count) for along in of_faces.T], np.float32).T
 
 
@@ -80,8 +86,7 @@ def _rasterise(x: np.ndarray, y: np.ndarray, triangles: np.ndarray) -> tuple[np.
 
 
 def _shade(normals: np.ndarray, colour: Colour) -> np.ndarray:
-    """The inside of an open vessel is drawn dark."""
+    """The inside of an open vessel is drawn flat, so that it looks cut."""
     normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-12)
-    inside = normals[:, 2:] > 0.1
-    lit = np.maximum(np.where(inside, -normals, normals) @ LIGHT, 0)[:, None]
-    return np.where(inside, INSIDE_SHADE, 1) * ((AMBIENT + (1 - AMBIENT) * lit) * colour + SHINE * lit**24)
+    lit = np.maximum(normals @ LIGHT, 0)[:, None]
+    return np.where(normals[:, 2:] > 0.2, INSIDE_SHADE, AMBIENT + (1 - AMBIENT) * lit) * colour + SHINE * lit**24

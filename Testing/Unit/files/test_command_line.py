@@ -1,0 +1,71 @@
+import subprocess
+import sys
+
+import pytest
+
+from neuroct import __version__
+from neuroct.cli import COMMANDS
+from Testing.Unit.files.results import checked_result
+
+CLICK = ("--lps", 0, 0, 0)
+
+
+def test_help_lists_every_command_without_loading_numpy():
+    code = "import sys, neuroct.cli\ntry: neuroct.cli.main()\nfinally: print('numpy' in sys.modules)"
+    printed = subprocess.run([sys.executable, "-c", code, "--help"], capture_output=True, check=True).stdout.decode()
+    assert all(name in printed for name in COMMANDS)
+    assert printed.split()[-1] == "False"
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_has_help(neuroct, name):
+    run = neuroct(name, "--help")
+    assert run.status == 0
+    assert "--out" in run.out
+
+
+def test_the_version_is_shown(neuroct):
+    assert neuroct("--version").out == f"neuroct {__version__}\n"
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        (),
+        (*CLICK, "--ras", 0, 0, 0),
+        ("--lps", 0, 0),
+        ("--lps", 0, 0, "nan"),
+        (*CLICK, "--coil", "0.25"),
+        (*CLICK, *CLICK, "--coil", "0.25x100"),
+        (*CLICK, "--classifier", "forest"),
+    ],
+)
+def test_a_wrong_call_exits_with_2(neuroct, tmp_path, arguments):
+    assert neuroct("aneurysm", "scan.nrrd", "--out", tmp_path / "out", *arguments).status == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("aneurysm", "Quixote/scan.nrrd", *CLICK), "scan.nrrd cannot be read"),
+        (("aneurysm", "Quixote/sac.stl", *CLICK), "sac.stl cannot be read"),
+        (("aneurysm", "scan.nrrd", *CLICK, "--coil", "2:0.25x100"), "no such click"),
+        (("aneurysm", "scan.nrrd", *CLICK, "--coil", "4x100"), "wire diameter"),
+        (("vessels", "scan.nrrd", "--neighbours", 0), "neighbours"),
+        (("ventricles", "scan.nrrd", "--alpha", 2), "alpha"),
+        (("ventricles", "scan.nrrd", "--points", "Quixote/a.fcsv"), "a.fcsv cannot be read"),
+    ],
+)
+def test_a_refused_input_gets_one_line_and_exits_with_1(neuroct, tmp_path, arguments, cause):
+    run = neuroct(*arguments, "--out", tmp_path / "out")
+    assert (run.status, run.out, run.err.count("\n")) == (1, "", 1)
+    assert cause in run.err
+    assert "Quixote" not in run.err
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_demo_measures_both_phantoms(neuroct, tmp_path):
+    run = neuroct("demo", "--out", tmp_path)
+    assert (run.status, run.err) == (0, "")
+    assert checked_result(tmp_path / "aneurysm")["aneurysms"][0]["width_mm"] == pytest.approx(7, abs=0.5)
+    assert f"{checked_result(tmp_path / 'ventricles')['volume_ml']['total']:.1f} ml" in run.out
