@@ -60,10 +60,10 @@ def outside_value(voxels: np.ndarray, labels: bool) -> float:
 
 
 def cast_like(values: np.ndarray, voxels: np.ndarray) -> np.ndarray:
-    """Interpolated values in the type of their source."""
+    """Interpolated values in the type of their source. They are rounded in place."""
     if np.issubdtype(voxels.dtype, np.integer) and values.dtype != voxels.dtype:
         limits = np.iinfo(voxels.dtype)
-        values = np.clip(np.rint(values), limits.min, limits.max)
+        np.rint(values, out=values).clip(limits.min, limits.max, out=values)
     return values.astype(voxels.dtype, copy=False)
 
 
@@ -115,6 +115,7 @@ def _slide_rows(pixels: np.ndarray, fraction: float) -> np.ndarray:
         return pixels
     offsets = np.arange(-LANCZOS_LOBES, LANCZOS_LOBES + 1) + fraction
     weights = np.sinc(offsets) * np.sinc(offsets / LANCZOS_LOBES) * (np.abs(offsets) < LANCZOS_LOBES)
-    padded = np.pad(pixels.astype(np.float32), ((LANCZOS_LOBES, LANCZOS_LOBES), (0, 0)), mode="edge")
+    rim = [0] * LANCZOS_LOBES, [-1] * LANCZOS_LOBES
+    padded = np.concatenate([pixels[rim[0]], pixels, pixels[rim[1]]], dtype=np.float32)
     windows = np.lib.stride_tricks.sliding_window_view(padded, len(weights), axis=0)
     return windows @ (weights / weights.sum()).astype(np.float32)

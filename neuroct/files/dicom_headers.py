@@ -1,19 +1,22 @@
 """What a DICOM file's header says of each slice in it. Nothing that names the patient is kept."""
 
 import struct
+import zlib
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pydicom
+from pydicom.datadict import keyword_dict
+from pydicom.dataelem import RawDataElement, convert_raw_data_element
 from pydicom.errors import BytesLengthException, InvalidDicomError
 from pydicom.misc import is_dicom
+from pydicom.uid import UID
 
 from neuroct.errors import InputError
 from neuroct.files.voxel_values import check_size
-
-__all__ = ["DAMAGE", "DicomSlice", "is_dicom", "read_slices"]
 
 # What pydicom raises on a file that is cut short or malformed
 DAMAGE = (
@@ -27,8 +30,21 @@ DAMAGE = (
     TypeError,
     ValueError,
     struct.error,
+    zlib.error,
 )
 MIN_PIXEL_MM = 1e-3
+
+
+@dataclass(frozen=True)
+class PixelStorage:
+    """How a file holds its pixels. `offset` is where their element starts."""
+
+    syntax: UID
+    offset: int
+    frames: int
+    bits_allocated: int
+    bits_stored: int
+    is_signed: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,58 +60,92 @@ class DicomSlice:
     slope: float
     intercept: float
     padding: int | None
-    plain_pixels: bool
+    storage: PixelStorage
     instance_uid: str
     series_uid: str
     series_number: int
-    description: str
     modality: str
     scan_order: tuple[int, int]
 
 
 def read_slices(path: Path) -> list[DicomSlice]:
-    """One slice, or the frames of an enhanced file. None for what has no place in the patient, and for a scout."""
-    header = pydicom.dcmread(path, stop_before_pixels=True)
-    if header.get("Modality") == "SEG" or "LOCALIZER" in (header.get("ImageType") or ""):
+    """One slice, or the frames of an enhanced file. None of a scout, a report, a segmentation or a stray file."""
+    if not (path.is_file() and is_dicom(path)):
         return []
-    if "Rows" not in header and "CT Image" in header.file_meta.MediaStorageSOPClassUID.name:
-        raise EOFError
-    if "Rows" not in header or header.get("SamplesPerPixel", 1) != 1:
+    with path.open("rb") as file:
+        header = pydicom.dcmread(file, stop_before_pixels=True)
+        offset, has_pixels = file.tell(), bool(file.read(1))
+    syntax = header.file_meta.TransferSyntaxUID
+    if not (has_pixels or syntax.is_deflated):
+        if "CT Image" in header.file_meta.MediaStorageSOPClassUID.name:
+            raise EOFError
         return []
-    frames = header.get("PerFrameFunctionalGroupsSequence")
+    if _get(header, "SamplesPerPixel") != 1 or _get(header, "Modality") == "SEG":
+        return []
+    if "LOCALIZER" in _get(header, "ImageType", ()):
+        return []
+    frames = header.get("PerFrameFunctionalGroupsSequence") or []
+    bits = (_get(header, "BitsAllocated"), _get(header, "BitsStored"), _get(header, "PixelRepresentation") == 1)
+    storage = PixelStorage(syntax, offset, len(frames) or 1, *bits)
     if not frames:
-        return [_slice(path, 0, header, [])] if header.get("ImagePositionPatient") else []
+        return [_slice(path, 0, storage, header, [])] if _get(header, "ImagePositionPatient") else []
     check_size(path.name, (len(frames), header.Rows, header.Columns))
     shared = list(header.get("SharedFunctionalGroupsSequence") or [])
-    return [_slice(path, number, header, [frame, *shared]) for number, frame in enumerate(frames)]
+    return [_slice(path, number, storage, header, [frame, *shared]) for number, frame in enumerate(frames)]
 
 
-def _slice(path: Path, frame: int, header: pydicom.Dataset, groups: list[pydicom.Dataset]) -> DicomSlice:
-    def macro(name: str) -> Any:
+def read_description(path: Path) -> str:
+    return " ".join(str(pydicom.dcmread(path, stop_before_pixels=True).get("SeriesDescription") or "").split())
+
+
+def _slice(path: Path, frame: int, storage: PixelStorage, header: Any, groups: list[pydicom.Dataset]) -> DicomSlice:
+    def macro(name: str) -> pydicom.Dataset:
         """An enhanced file keeps in a frame's own or shared groups what a classic file keeps at the top."""
         return next((group[name][0] for group in groups if group.get(name)), header)
 
     measures, rescale = macro("PixelMeasuresSequence"), macro("PixelValueTransformationSequence")
-    spacing_mm = np.array(measures.get("PixelSpacing") or (0, 0), float)
-    along, down = np.array(macro("PlaneOrientationSequence").ImageOrientationPatient, float).reshape(2, 3)
-    if not (spacing_mm.min() >= MIN_PIXEL_MM and np.linalg.norm(np.cross(along, down)) > 0.99):
-        raise InputError(f"{path.name} has a pixel spacing or an orientation of zero. Export the scan again.")
-    syntax = header.file_meta.TransferSyntaxUID
+    spacing_mm = np.array(_get(measures, "PixelSpacing", (0, 0)), float)
+    along, down = np.array(_get(macro("PlaneOrientationSequence"), "ImageOrientationPatient"), float).reshape(2, 3)
+    if not (
+        spacing_mm.min() >= MIN_PIXEL_MM and np.allclose([along @ along, down @ down, along @ down], (1, 1, 0), 0, 0.01)
+    ):
+        raise InputError(f"{path.name} has a pixel spacing of zero, or no valid orientation. Export the scan again.")
     return DicomSlice(
         path=path,
         frame=frame,
-        origin_lps=np.array(macro("PlanePositionSequence").ImagePositionPatient, float).reshape(3),
+        origin_lps=np.asarray_chkfinite(_get(macro("PlanePositionSequence"), "ImagePositionPatient"), float).reshape(3),
         pixel_steps_lps=np.array([down, along]) * spacing_mm[:, None],
-        shape=(int(header.Rows), int(header.Columns)),
-        thickness_mm=float(measures.get("SliceThickness") or 0),
-        slope=float(rescale.get("RescaleSlope") or 1),
-        intercept=float(rescale.get("RescaleIntercept") or 0),
-        padding=header.get("PixelPaddingValue"),
-        plain_pixels=not (syntax.is_compressed or syntax.is_deflated),
-        instance_uid=header.get("SOPInstanceUID", ""),
-        series_uid=header.get("SeriesInstanceUID", ""),
-        series_number=int(header.get("SeriesNumber") or 0),
-        description=" ".join(str(header.get("SeriesDescription") or "").split()),
-        modality=header.get("Modality", ""),
-        scan_order=(int(header.get("AcquisitionNumber") or 0), int(header.get("InstanceNumber") or 0)),
+        shape=(int(_get(header, "Rows")), int(_get(header, "Columns"))),
+        thickness_mm=float(_get(measures, "SliceThickness", 0)),
+        slope=float(_get(rescale, "RescaleSlope") or 1),
+        intercept=float(_get(rescale, "RescaleIntercept", 0)),
+        padding=_padding(header, storage),
+        storage=storage,
+        instance_uid=_get(header, "SOPInstanceUID", ""),
+        series_uid=_get(header, "SeriesInstanceUID", ""),
+        series_number=int(_get(header, "SeriesNumber", 0)),
+        modality=_get(header, "Modality", ""),
+        scan_order=(int(_get(header, "AcquisitionNumber", 0)), int(_get(header, "InstanceNumber", 0))),
     )
+
+
+def _padding(header: pydicom.Dataset, storage: PixelStorage) -> int | None:
+    """Signed as the pixels are: scanners often give the element the wrong one of its two types."""
+    element = header.get_item("PixelPaddingValue")
+    if not (isinstance(element, RawDataElement) and element.value):
+        return None
+    return int.from_bytes(element.value, "little" if element.is_little_endian else "big", signed=storage.is_signed)
+
+
+def _get(dataset: pydicom.Dataset, keyword: str, default: Any = None) -> Any:
+    """A number, code or UID. Most are the same in every slice, and converting them again would double the time."""
+    element = dataset.get_item(keyword_dict[keyword])
+    if element is None:
+        return default
+    value = _converted(element._replace(value_tell=0)) if isinstance(element, RawDataElement) else element.value
+    return default if value is None or value == "" else value
+
+
+@lru_cache(maxsize=64)
+def _converted(element: RawDataElement) -> Any:
+    return convert_raw_data_element(element).value

@@ -2,10 +2,15 @@
 
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import SimpleITK as sitk
-from pydicom.pixels import pixel_array
+from pydicom.datadict import keyword_for_tag
+from pydicom.filereader import data_element_generator
+from pydicom.pixels import get_decoder
 
 from neuroct.errors import InputError
 from neuroct.files.dicom_headers import DAMAGE, DicomSlice, read_slices
@@ -14,57 +19,78 @@ from neuroct.files.voxel_values import AIR_HU, check_size
 
 BONE_HU = 3071  # the top of the 12-bit scale: padding above it cannot be mistaken for tissue
 
+Planes = list[tuple[np.ndarray, DicomSlice]]
+
 
 def read_pixels(series: DicomSeries) -> np.ndarray:
-    """16-bit integers where the rescaling allows it, with padding as air."""
+    """16-bit integers where the values allow it, with padding as air."""
     first = series.slices[0]
-    check_size(first.path.name, (len(series.slices), *first.shape))
-    whole_numbers = all(one.slope == 1 and one.intercept.is_integer() for one in series.slices)
-    voxels = np.empty((len(series.slices), *first.shape), np.int16 if whole_numbers else np.float32)
-    if not _fill(voxels, series):
-        voxels = np.empty(voxels.shape, np.float32)
-        _fill(voxels, series)
+    shape = (len(series.slices), *first.shape)
+    check_size(first.path.name, shape)
+    if all(one.slope == 1 and one.intercept.is_integer() for one in series.slices):
+        with suppress(OverflowError):
+            return _filled(np.empty(shape, np.int16), series)
+    return _filled(np.empty(shape, np.float32), series)
+
+
+def _filled(voxels: np.ndarray, series: DicomSeries) -> np.ndarray:
+    files: dict[Path, Planes] = {}
+    for plane, one in zip(voxels, series.slices, strict=True):
+        files.setdefault(one.path, []).append((plane, one))
+    threads = sitk.ProcessObject.GetGlobalDefaultNumberOfThreads()
+    with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(threads) as pool:
+        list(pool.map(_decode_file, files.values()))
     return voxels
 
 
-def _fill(voxels: np.ndarray, series: DicomSeries) -> bool:
-    """Whether every value fits the array's type."""
-    files: dict = {}
-    for plane, one in zip(voxels, series.slices, strict=True):
-        files.setdefault(one.path, []).append((plane, one))
-
-    def decode(parts: list[tuple[np.ndarray, DicomSlice]]) -> bool:
-        frames, fits = _stored_frames(parts[0][1]), True
-        for plane, one in parts:
-            values = _hounsfield(frames[one.frame], one)
-            fits = fits and (plane.dtype != np.int16 or values.max() <= np.iinfo(np.int16).max)
-            if fits:
-                plane[:] = values
-        return fits
-
-    # GDCM releases the interpreter lock while it decompresses; plain pixels gain nothing from threads
-    threads = 1 if series.slices[0].plain_pixels else sitk.ProcessObject.GetGlobalDefaultNumberOfThreads()
-    with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(threads) as pool:
-        return all(pool.map(decode, files.values()))
-
-
-def _stored_frames(one: DicomSlice) -> np.ndarray:
+def _decode_file(planes: Planes) -> None:
     """pydicom is the quicker on plain pixels; SimpleITK's GDCM has the decompressors."""
+    one = planes[0][1]
     try:
-        if one.plain_pixels:
-            return pixel_array(one.path).reshape(-1, *one.shape)
-        rescaled = sitk.GetArrayFromImage(sitk.ReadImage(str(one.path), sitk.sitkFloat32, "GDCMImageIO"))
-        first = read_slices(one.path)[0] if one.frame else one  # GDCM rescales every frame as it does the first
-        return np.rint((rescaled.reshape(-1, *one.shape) - first.intercept) / first.slope)
+        is_packed = one.storage.syntax.is_compressed or one.storage.syntax.is_deflated
+        frames = (_decompressed(one) if is_packed else _plain(one)).reshape(one.storage.frames, *one.shape)
     except DAMAGE as error:
         raise InputError(f"{one.path.name} is cut short, or its pixels cannot be decoded. Export it again.") from error
+    for plane, one in planes:
+        _rescale(frames[one.frame], one, plane)
 
 
-def _hounsfield(stored: np.ndarray, one: DicomSlice) -> np.ndarray:
-    values = stored.astype(np.float32)
-    if one.slope != 1:
-        values *= one.slope
-    values += one.intercept
+def _plain(one: DicomSlice) -> np.ndarray:
+    """From where the header ended, so that it is not parsed again."""
+    storage, syntax = one.storage, one.storage.syntax
+    with one.path.open("rb") as file:
+        file.seek(storage.offset)
+        element: Any = next(data_element_generator(file, syntax.is_implicit_VR, syntax.is_little_endian), None)
+    return get_decoder(syntax).as_array(
+        element.value,
+        rows=one.shape[0],
+        columns=one.shape[1],
+        number_of_frames=storage.frames,
+        bits_allocated=storage.bits_allocated,
+        bits_stored=storage.bits_stored,
+        pixel_representation=int(storage.is_signed),
+        samples_per_pixel=1,
+        photometric_interpretation="MONOCHROME2",
+        pixel_keyword=keyword_for_tag(element.tag),
+    )[0]
+
+
+def _decompressed(one: DicomSlice) -> np.ndarray:
+    values = sitk.GetArrayFromImage(sitk.ReadImage(str(one.path), imageIO="GDCMImageIO"))
+    first = read_slices(one.path)[0] if one.frame else one  # GDCM has rescaled every frame as the first asks
+    if first.slope == 1 and first.intercept.is_integer():
+        return np.subtract(values, int(first.intercept), dtype=np.result_type(values, np.int32))
+    return np.rint((values - first.intercept) / first.slope)
+
+
+def _rescale(stored: np.ndarray, one: DicomSlice, plane: np.ndarray) -> None:
+    """Raises OverflowError if the plane's type cannot hold the values."""
+    if plane.dtype == np.int16:
+        values = np.add(stored, int(one.intercept), dtype=np.result_type(stored, np.int32))
+    else:
+        values = stored * one.slope + one.intercept
     if one.padding is not None and one.padding * one.slope + one.intercept > BONE_HU:
         values[stored == one.padding] = AIR_HU
-    return np.maximum(values, AIR_HU, out=values)
+    if plane.dtype == np.int16 and values.max() > np.iinfo(np.int16).max:
+        raise OverflowError
+    plane[:] = np.maximum(values, AIR_HU, out=values)

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import ndimage
 
 from neuroct.errors import InputError
-from neuroct.files.dicom_headers import DAMAGE, DicomSlice, is_dicom, read_slices
+from neuroct.files.dicom_headers import DAMAGE, DicomSlice, read_description, read_slices
 from neuroct.slice_stack import POSITION_TOLERANCE_MM, SliceStack
 
 MISSING_SLICE_RATIO = 1.5  # of a gap to the gaps around it
@@ -84,7 +84,7 @@ def _read_headers(paths: list[Path]) -> tuple[list[DicomSlice], dict[Path, str]]
     with warnings.catch_warnings(action="ignore"):  # pydicom's remarks quote the values that it dislikes
         for path in paths:
             try:
-                slices += read_slices(path) if path.is_file() and is_dicom(path) else []
+                slices += read_slices(path)
             except InputError as error:
                 faults[path] = str(error)
             except DAMAGE:
@@ -142,7 +142,7 @@ def _choose(series: dict[str, DicomSeries], number: str | None) -> DicomSeries:
 
 def _listed(series: dict[str, DicomSeries]) -> str:
     return "; ".join(
-        f"{key} ({found.slices[0].description or 'no description'}, {len(found.slices)} slices "
+        f"{key} ({read_description(found.files[0]) or 'no description'}, {len(found.slices)} slices "
         f"{np.median(found.stack.gaps_mm):.3g} mm apart)"
         for key, found in series.items()
     )
