@@ -1,7 +1,9 @@
 """Vessels and aneurysms in CTA, after Hernandez, Frangi and Sapiro 2003."""
 
+from neuroct.aneurysm.combining import with_vessels
 from neuroct.aneurysm.feature_cache import FeatureCache
 from neuroct.aneurysm.guidance import Guidance
+from neuroct.aneurysm.label_sampling import collect_labels
 from neuroct.aneurysm.parameters import AneurysmParameters, Classifier, Contour, FeatureSpace, Weighting
 from neuroct.aneurysm.result import AneurysmResult, TissueMaps
 from neuroct.aneurysm.tissue import Tissue
@@ -20,8 +22,10 @@ __all__ = [
     "TissueMaps",
     "TrainingSet",
     "Weighting",
+    "collect_labels",
     "collect_points",
     "measure_aneurysms",
     "measure_lumen",
     "segment_vessels",
+    "with_vessels",
 ]

@@ -1,5 +1,8 @@
 """Reasons to doubt a sac that lie in the scan, and not in the sac's shape."""
 
+import itertools
+from collections.abc import Sequence
+
 import numpy as np
 
 from neuroct.aneurysm.calibration import Calibrated
@@ -61,4 +64,13 @@ def edge_warnings(scan: Volume, aneurysm: Aneurysm) -> list[str]:
         return []
     return [
         "The sac is cut off by the edge of the scan or of the region of interest, so it may be larger than measured."
+    ]
+
+
+def repeat_warnings(aneurysms: Sequence[Aneurysm]) -> list[str]:
+    sacs = {number: one.sac.points_lps for number, one in enumerate(aneurysms, 1) if one.sac is not None}
+    return [
+        f"Aneurysms {first} and {second} are the same sac. Remove one of the clicks."
+        for first, second in itertools.combinations(sacs, 2)
+        if np.linalg.norm(sacs[first].mean(axis=0) - sacs[second].mean(axis=0)) < np.ptp(sacs[first], axis=0).min() / 4
     ]

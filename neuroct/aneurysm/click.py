@@ -17,6 +17,7 @@ BACKGROUND_MM = 30.0
 SMOOTHING_MM = 0.55
 CORE_SLOPE_PER_MM = 0.2
 MOST_STARTS = 3
+RESTORE = 1.0
 RAY_MM = np.arange(0.25, 40, 0.25)
 _HALF = np.array([ray for ray in itertools.product((-1, 0, 1), repeat=3) if ray > (0, 0, 0)])
 RAYS = np.stack([_HALF, -_HALF]) / np.linalg.norm(_HALF, axis=1, keepdims=True)
@@ -37,6 +38,9 @@ def starts_near(lattice: Lattice, click_lps: np.ndarray) -> list[Start]:
     background = background_of(lattice.scan.crop(lattice.scan.box_around(click_lps, BACKGROUND_MM)))
     patch = lattice.region(lattice.box_around(click_lps, SEARCH_MM + 2))
     above = blur(patch.voxels, patch.spacing_mm, SMOOTHING_MM) - background.level
+    restored = above + RESTORE * (
+        above - blur(above, patch.spacing_mm, SMOOTHING_MM)
+    )  # what blur took from a small sac
     slope = np.sqrt(sum(part**2 for part in np.gradient(above, lattice.step_mm)))
     points_lps = patch.index_to_lps(np.moveaxis(np.indices(patch.shape), 0, -1))
     distance_mm = np.linalg.norm(points_lps - click_lps, axis=-1)
@@ -49,9 +53,10 @@ def starts_near(lattice: Lattice, click_lps: np.ndarray) -> list[Start]:
     for voxel in sorted(nearest, key=lambda voxel: distance_mm.flat[voxel]):
         point_lps = points_lps.reshape(-1, 3)[voxel]
         around = (cores == cores.flat[voxel]) & (np.linalg.norm(points_lps - point_lps, axis=-1) < 1.2)
-        height = float(np.median(above[around]))
+        peak = np.where(around, above, -np.inf).argmax()
+        point_lps, height = points_lps.reshape(-1, 3)[peak], float(above.flat[peak])
         if above[distance_mm < SNAP_MM].max() > height / 2:
-            contrast = Contrast(background.level, background.level + height)
+            contrast = Contrast(background.level, background.level + max(height, float(restored.flat[peak])))
             starts.append(_centred(lattice.scan, point_lps, contrast, background))
             if clicked > 0.75 * height:
                 break

@@ -10,18 +10,19 @@ from neuroct.grids import grow
 from neuroct.volume import Volume
 
 STEPS_PER_BAND = 4
+LEAST_PROBABILITY = 0.05
 COURANT = 0.45
 PAIRS = ((0, 1), (0, 2), (1, 2))
 
 
-def evolve(phi: Volume, region_force: np.ndarray, edge_weight: np.ndarray, steps: int) -> tuple[Volume, float]:
+def evolve(phi: Volume, inside: np.ndarray, zeta: float, edge_weight: np.ndarray, steps: int) -> tuple[Volume, float]:
     """Phi after `steps` steps, and the time that has passed. The voxels must be cubic.
 
-    `region_force` is zeta (k_out - k_in) and `edge_weight` is eta g. The force is read at the nearest point of the
+    `inside` is P_in and `edge_weight` is eta g. P_in is read at the nearest point of the
     front and not at the voxel, so the front comes to rest between voxels instead of turning into a staircase.
     """
     step_mm = float(phi.spacing_mm[0])
-    values, force, weight = (np.pad(part, 1, mode="edge") for part in (phi.voxels, region_force, edge_weight))
+    values, probability, weight = (np.pad(part, 1, mode="edge") for part in (phi.voxels, inside, edge_weight))
     strides = np.array(values.strides) // values.itemsize
     flat, elapsed = values.ravel(), 0.0
     for step in range(steps):
@@ -32,19 +33,25 @@ def evolve(phi: Volume, region_force: np.ndarray, edge_weight: np.ndarray, steps
             indices, g = np.array(np.unravel_index(band, values.shape), np.float32), weight.ravel()[band]
             ahead, behind = band + strides[:, None], band - strides[:, None]
             g_slope = (weight.ravel()[ahead] - weight.ravel()[behind]) / (2 * step_mm)
-            time_step = _stable_time_step(np.abs(force.ravel()[band]), g, g_slope, step_mm)
+            time_step = _stable_time_step(zeta * _log_odds(np.float32(1)), g, g_slope, step_mm)
         here = flat[band]
         forward, backward = (flat[ahead] - here) / step_mm, (here - flat[behind]) / step_mm
         slope = (forward + backward) / 2
         steepness = (slope**2).sum(axis=0) + 1e-6
         to_front = -slope * np.clip(here / steepness / step_mm, -(reach := steepness**-0.5), reach)
-        push = ndimage.map_coordinates(force, indices + to_front, order=1, mode="nearest")
+        push = zeta * _log_odds(ndimage.map_coordinates(probability, indices + to_front, order=1, mode="nearest"))
         bending = _curvature_flow(flat, band, strides, slope, (forward - backward) / step_mm, step_mm) / steepness
         advection = (np.maximum(g_slope, 0) * forward + np.minimum(g_slope, 0) * backward).sum(axis=0)
         flat[band] = here + time_step * (g * bending + advection - push * _upwind_norm(forward, backward, push))
         elapsed += time_step
         _copy_to_border(values)
     return phi.with_voxels(values[1:-1, 1:-1, 1:-1].copy()), elapsed
+
+
+def _log_odds(inside: np.ndarray) -> np.ndarray:
+    """k_out - k_in, with k = -log P."""
+    clamped = np.clip(inside, LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)
+    return np.log(clamped / (1 - clamped))
 
 
 def _band(padded: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from neuroct.aneurysm.features import SIGMA_MM
+from neuroct.aneurysm.features import FINE_SIGMA_MM
 from neuroct.aneurysm.level_set import evolve
 from neuroct.aneurysm.parameters import AneurysmParameters, Contour
 from neuroct.aneurysm.posteriors import CANDIDATE_RANGE, with_share
@@ -14,7 +14,7 @@ from neuroct.grids import grow
 from neuroct.separable import blur
 from neuroct.volume import Volume
 
-LEAST_PROBABILITY = 0.05
+PHI_SMOOTHING_STEPS = 0.5
 OUTSIDE_MM = 1.0  # phi far from any vessel
 
 
@@ -40,11 +40,11 @@ def lumen_in(brightness: Volume, posteriors: np.ndarray, blur_mm: np.ndarray, pa
 def _active_regions(brightness: Volume, inside: np.ndarray, parameters: AneurysmParameters) -> Volume:
     """From the MAP vessels to the level set's rest."""
     step_mm = float(brightness.spacing_mm[0])
-    phi = brightness.with_voxels(OUTSIDE_MM * (1 - 2 * blur(inside, brightness.spacing_mm, 0.55 * step_mm)))
-    clamped = np.clip(inside, LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)
+    phi = brightness.with_voxels(
+        OUTSIDE_MM * (1 - 2 * blur(inside, brightness.spacing_mm, PHI_SMOOTHING_STEPS * step_mm))
+    )
     zeta = parameters.region_weight if parameters.contour == Contour.REGIONS else 0.0
-    region_force = zeta * np.log(clamped / (1 - clamped))
-    slopes = np.gradient(blur(brightness.voxels, brightness.spacing_mm, SIGMA_MM), step_mm)
+    slopes = np.gradient(blur(brightness.voxels, brightness.spacing_mm, FINE_SIGMA_MM), step_mm)
     steepness = np.sqrt(sum(slope**2 for slope in slopes))
     g = np.exp(-np.minimum(parameters.edge_sharpness * steepness, 20))
-    return evolve(phi, region_force, parameters.boundary_weight * g, parameters.level_set_steps)[0]
+    return evolve(phi, inside, zeta, parameters.boundary_weight * g, parameters.level_set_steps)[0]

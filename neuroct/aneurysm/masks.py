@@ -13,11 +13,15 @@ SMOOTHING_VOXELS = 0.8
 WALL_SD_IN_VOXELS = 0.1
 
 
+def cropped_mask(labels: Volume) -> Volume:
+    """Whatever is not zero, with a margin for smoothing."""
+    mask = labels.with_voxels(labels.voxels != 0).in_axial_order()
+    if not mask.voxels.any():
+        raise InputError("The mask is empty. Give a mask whose lumen is not zero.")
+    return mask.crop(box_of(mask.voxels, 4))
+
+
 def mask_surface(mask: Volume) -> Mesh:
     """The staircase is smoothed away, and the shrinkage that smoothing causes is put back (Tukey's twicing)."""
-    inside = mask.voxels != 0
-    if not inside.any():
-        raise InputError("The mask is empty. Give a mask whose lumen is not zero.")
-    box = box_of(inside, 4)
-    once = blur(inside[box], np.ones(3), SMOOTHING_VOXELS)
-    return surface_around(mask.crop(box).with_voxels(2 * once - blur(once, np.ones(3), SMOOTHING_VOXELS)), 0.5)
+    once = blur(mask.voxels, np.ones(3), SMOOTHING_VOXELS)
+    return surface_around(mask.with_voxels(2 * once - blur(once, np.ones(3), SMOOTHING_VOXELS)), 0.5)

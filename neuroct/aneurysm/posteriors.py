@@ -13,7 +13,7 @@ from neuroct.aneurysm.parameters import AneurysmParameters
 from neuroct.aneurysm.tissue import Tissue
 from neuroct.volume import Volume
 
-CANDIDATE_RANGE = (0.3, 1.6)  # darker is background beyond doubt, and brighter is bone or metal
+CANDIDATE_RANGE = (0.25, 1.6)  # darker is background beyond doubt, and brighter is bone or metal
 POINT_REACH_MM = 1.0
 
 

@@ -27,9 +27,9 @@ class TissueMaps:
 
 @dataclass(frozen=True, eq=False)
 class AneurysmResult:
-    """`lumen` includes the sacs. `grid` is the scan's, and None when the lumen came as a mesh.
+    """`lumen` includes the sacs. `lumen_mask` is on part of the scan's grid, and None when the lumen came as a mesh.
 
-    `parameters` and `lumen_hu` are None when the lumen came from elsewhere. `scan_warnings` do not depend on the
+    `parameters`, `lumen_hu` and `depth` (minus phi) are None when the lumen came from elsewhere. `scan_warnings` do not depend on the
     neck; `warnings` adds those that do.
     """
 
@@ -38,7 +38,8 @@ class AneurysmResult:
     scan_warnings: tuple[str, ...] = ()
     parameters: AneurysmParameters | None = None
     lumen_hu: float | None = None
-    grid: Volume | None = field(default=None, repr=False)
+    lumen_mask: Volume | None = field(default=None, repr=False)
+    depth: Volume | None = field(default=None, repr=False)
     regions: tuple[Lumen, ...] = field(default=(), repr=False)
 
     @property
@@ -53,14 +54,13 @@ class AneurysmResult:
     @cached_property
     def labels(self) -> Volume | None:
         """1 vessel, 2... sacs, on the part of the scan's grid that holds them."""
-        if self.grid is None:
+        if self.lumen_mask is None:
             return None
-        part = self.grid.crop(self.grid.box_around(self.lumen.points_lps, 1.0))
-        labels = voxels_inside(self.lumen, part).astype(np.uint8) * np.uint8(VESSEL_LABEL)
+        labels = self.lumen_mask.voxels * np.uint8(VESSEL_LABEL)
         for label, aneurysm in enumerate(self.aneurysms, FIRST_SAC_LABEL):
             if aneurysm.sac is not None:
-                labels[voxels_inside(aneurysm.sac, part)] = label
-        return part.with_voxels(labels)
+                labels[voxels_inside(aneurysm.sac, self.lumen_mask) & self.lumen_mask.voxels] = label
+        return self.lumen_mask.with_voxels(labels)
 
     def with_aneurysm(self, index: int, aneurysm: Aneurysm) -> "AneurysmResult":
         """The result after one sac was recut or pinned anew. Labels and warnings follow."""
@@ -81,3 +81,8 @@ class AneurysmResult:
 
 def about_sac(number: int, count: int, warning: str) -> str:
     return f"Aneurysm {number}: {warning}" if count > 1 else warning
+
+
+def mask_of(lumen: Mesh, scan: Volume) -> Volume:
+    part = scan.crop(scan.box_around(lumen.points_lps, 1.0))
+    return part.with_voxels(voxels_inside(lumen, part))

@@ -1,5 +1,6 @@
-"""Training points from a scan: where the user put them, or drawn from a label map."""
+"""Training points where the user put them."""
 
+import hashlib
 from collections.abc import Mapping
 
 import numpy as np
@@ -12,19 +13,16 @@ from neuroct.aneurysm.features import features_at
 from neuroct.aneurysm.guidance import Guidance
 from neuroct.aneurysm.lattice import Lattice
 from neuroct.aneurysm.parameters import AneurysmParameters
-from neuroct.aneurysm.posteriors import CANDIDATE_RANGE, TissueModel
+from neuroct.aneurysm.posteriors import TissueModel
 from neuroct.aneurysm.tissue import Tissue
 from neuroct.aneurysm.training import TrainingSet
 from neuroct.errors import InputError
 from neuroct.progress import silent
-from neuroct.separable import blur
 from neuroct.volume import Volume
 
 CONTEXT_MM = 7.0  # the features of a voxel depend on this much around it
 CELL_MM = 32.0  # points in one cell share one region
 MOST_CONTRAST_SAMPLES = 12
-HALO_SIGMA_MM = 0.4
-BRIGHT_BACKGROUND_SHARE = 0.3
 
 
 def user_points(
@@ -61,32 +59,7 @@ def training_points(brightness: Volume, points: Mapping[Tissue, np.ndarray], nam
     return TrainingSet(features, tissues, np.full(len(tissues), name))
 
 
-def points_from_labels(
-    brightness: Volume, lumen: Volume, bone: Volume, per_tissue: int, rng: np.random.Generator
-) -> dict[Tissue, np.ndarray]:
-    """Points of each tissue, mostly among the voxels that the classifier is asked about.
-
-    A voxel belongs to the tissue that makes it bright, so a vessel's halo is vessel.
-    """
-    values = brightness.voxels.ravel()
-    voxels = np.flatnonzero((values > 0.15) & (values < CANDIDATE_RANGE[1]))
-    points_lps = brightness.index_to_lps(np.transpose(np.unravel_index(voxels, brightness.shape)))
-
-    def blurred(mask: Volume, sigma_mm: float) -> np.ndarray:
-        smooth = mask.with_voxels(blur(mask.voxels, mask.spacing_mm, sigma_mm))
-        return smooth.sample(points_lps) * mask.contains(points_lps)
-
-    bright = values[voxels] > CANDIDATE_RANGE[0]
-    is_vessel = blurred(lumen, HALO_SIGMA_MM) > 0.5 * np.minimum(values[voxels], 1)
-    is_bone = ~is_vessel & (blurred(bone, 2 * HALO_SIGMA_MM) > 0.02)
-    is_background = ~is_vessel & ~is_bone & (blurred(lumen, 2 * HALO_SIGMA_MM) < 0.1)
-
-    def draw(mask: np.ndarray, count: float) -> np.ndarray:
-        return rng.permutation(points_lps[mask])[: round(count)]
-
-    veins = draw(is_background & bright, BRIGHT_BACKGROUND_SHARE * per_tissue)
-    return {
-        Tissue.VESSEL: draw(is_vessel & bright, per_tissue),
-        Tissue.BACKGROUND: np.concatenate([veins, draw(is_background & ~bright, per_tissue - len(veins))]),
-        Tissue.BONE: draw(is_bone & bright, per_tissue),
-    }
+def scan_name(scan: Volume) -> str:
+    """A digest of the voxels. A file's name may name the patient, and different patients' scans often share one."""
+    sparse = scan.in_axial_order().voxels[::4, ::4, ::4].astype(np.float32, order="C")
+    return f"scan-{hashlib.sha256(sparse.data).hexdigest()[:12]}"

@@ -10,7 +10,7 @@ USUAL_SIGMA_MM = 0.4
 SIGMA_RANGE_MM = (0.2, 0.9)
 PROBE_SIGMA_MM = 0.3
 PRIOR_WALL_VOXELS = 10  # the usual blur counts as much as this many voxels of wall
-LUMEN_CEILING = 1.0
+LUMEN_CEILING = 0.96  # noise clipped at the very plateau would thin the lumen
 
 
 def point_spread_mm(brightness: Volume, vessel: np.ndarray, clear: np.ndarray) -> np.ndarray:
@@ -59,4 +59,4 @@ def lumen_share(brightness: Volume, vessel: np.ndarray, sigma_mm: np.ndarray, st
     for step in range(steps):
         previous, share = share, np.minimum(np.maximum(ahead + target - apply_each(twice, ahead), 0), ceiling)
         ahead = share + np.float32(step / (step + 3)) * (share - previous)
-    return np.minimum(share, 1)
+    return np.minimum(share / np.float32(LUMEN_CEILING), 1)

@@ -43,5 +43,9 @@ class TrainingSet:
     def counts(self) -> dict[Tissue, int]:
         return {tissue: int(np.count_nonzero(self.tissues == tissue)) for tissue in Tissue}
 
+    def updated(self, other: "TrainingSet") -> "TrainingSet":
+        """With the other's points in place of any from the same scans, so that none counts twice."""
+        return self.where(~np.isin(self.scans, other.scans)) + other
+
     def where(self, chosen: np.ndarray) -> "TrainingSet":
         return TrainingSet(self.features[chosen], self.tissues[chosen], self.scans[chosen])

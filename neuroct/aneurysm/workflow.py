@@ -8,18 +8,18 @@ from numpy.typing import ArrayLike
 
 from neuroct.aneurysm.artery_search import find_arteries
 from neuroct.aneurysm.at_click import segment_at
-from neuroct.aneurysm.checks import contrast_warnings, edge_warnings, sampling_warnings
+from neuroct.aneurysm.checks import contrast_warnings, edge_warnings, repeat_warnings, sampling_warnings
 from neuroct.aneurysm.classifiers import trained_classifier
 from neuroct.aneurysm.feature_cache import FeatureCache
 from neuroct.aneurysm.guidance import Guidance
 from neuroct.aneurysm.lattice import Lattice, merged
 from neuroct.aneurysm.lumen import OUTSIDE_MM
-from neuroct.aneurysm.masks import WALL_SD_IN_VOXELS, mask_surface
+from neuroct.aneurysm.masks import WALL_SD_IN_VOXELS, cropped_mask, mask_surface
 from neuroct.aneurysm.parameters import AneurysmParameters
 from neuroct.aneurysm.posteriors import TissueModel
-from neuroct.aneurysm.result import AneurysmResult, about_sac
+from neuroct.aneurysm.result import AneurysmResult, about_sac, mask_of
 from neuroct.aneurysm.sac import find_aneurysm
-from neuroct.aneurysm.sampling import user_points
+from neuroct.aneurysm.sampling import scan_name, user_points
 from neuroct.aneurysm.tissue import Tissue
 from neuroct.aneurysm.training import TrainingSet
 from neuroct.aneurysm.whole_scan import follow_arteries
@@ -52,16 +52,14 @@ def measure_aneurysms(
     ]
     progress("Building the surface", 1.0)
     regions = tuple(one.lumen for one in found)
-    lumen = found[0].surface if len(found) == 1 else surface_around(merged([r.depth for r in regions], -OUTSIDE_MM), 0)
+    depth = merged([region.depth for region in regions], -OUTSIDE_MM)
+    lumen = found[0].surface if len(found) == 1 else surface_around(depth, 0)
+    aneurysms = tuple(one.aneurysm for one in found)
     warnings = [about_sac(number, len(found), text) for number, one in enumerate(found, 1) for text in one.warnings]
+    warnings = [*sampling_warnings(scan), *warnings, *repeat_warnings(aneurysms)]
+    lumen_hu = float(np.mean([one.lumen_hu for one in found]))
     return AneurysmResult(
-        lumen,
-        tuple(one.aneurysm for one in found),
-        (*sampling_warnings(scan), *warnings),
-        parameters,
-        float(np.mean([one.lumen_hu for one in found])),
-        lattice.scan,
-        regions,
+        lumen, aneurysms, tuple(warnings), parameters, lumen_hu, mask_of(lumen, lattice.scan), depth, regions
     )
 
 
@@ -80,8 +78,9 @@ def segment_vessels(
     depth, regions = follow_arteries(lattice, arteries, model, part_of(progress, 0.3, 0.95))
     progress("Building the surface", 0.95)
     warnings = (*sampling_warnings(scan), *contrast_warnings(arteries.background, arteries.contrast.lumen))
+    lumen = surface_around(depth, 0)
     return AneurysmResult(
-        surface_around(depth, 0), (), warnings, parameters, arteries.contrast.lumen, lattice.scan, regions
+        lumen, (), warnings, parameters, arteries.contrast.lumen, mask_of(lumen, lattice.scan), depth, regions
     )
 
 
@@ -92,20 +91,21 @@ def measure_lumen(lumen: Mesh | Volume, clicks_lps: ArrayLike, *, progress: Prog
     if isinstance(lumen, Mesh):
         result, wall_sd_mm = AneurysmResult(lumen), 0.0
     else:
-        result = AneurysmResult(mask_surface(lumen), grid=lumen.in_axial_order())
+        mask = cropped_mask(lumen)
+        result = AneurysmResult(mask_surface(mask), lumen_mask=mask)
         wall_sd_mm = WALL_SD_IN_VOXELS * float(lumen.spacing_mm.mean())
     aneurysms, warnings = [], []
     for number, click in enumerate(clicks, 1):
         progress("Finding the neck", number / (len(clicks) + 1))
         aneurysms.append(find_aneurysm(result.lumen, click, wall_sd_mm))
-        if result.grid is not None:
-            warnings += [about_sac(number, len(clicks), text) for text in edge_warnings(result.grid, aneurysms[-1])]
-    return replace(result, aneurysms=tuple(aneurysms), scan_warnings=tuple(warnings))
+        if isinstance(lumen, Volume):
+            warnings += [about_sac(number, len(clicks), text) for text in edge_warnings(lumen, aneurysms[-1])]
+    return replace(result, aneurysms=tuple(aneurysms), scan_warnings=(*warnings, *repeat_warnings(aneurysms)))
 
 
-def collect_points(scan: Volume, points: Mapping[Tissue, ArrayLike], name: str) -> TrainingSet:
+def collect_points(scan: Volume, points: Mapping[Tissue, ArrayLike], name: str | None = None) -> TrainingSet:
     """The features of points in one scan, to keep or to add to those of other scans."""
-    return user_points(_lattice(scan), Guidance(points=points), name, np.empty((0, 3)))
+    return user_points(_lattice(scan), Guidance(points=points), name or scan_name(scan), np.empty((0, 3)))
 
 
 def _tissue_model(

@@ -14,6 +14,7 @@ COMMANDS = {
     "aneurysm": "Measure an aneurysm from one click.",
     "vessels": "Segment the whole arterial tree.",
     "ventricles": "Measure the ventricles in a plain head CT.",
+    "train": "Build a training set from labelled CTAs.",
     "alpha": "Estimate a rater's alpha from their outline.",
     "agreement": "Compare raters, sessions and automatic values.",
     "compare": "Show what changed between two results.",

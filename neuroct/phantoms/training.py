@@ -3,17 +3,18 @@
 import numpy as np
 
 from neuroct.aneurysm.contrast import Contrast, background_of
+from neuroct.aneurysm.label_sampling import points_from_labels
 from neuroct.aneurysm.lattice import Lattice
 from neuroct.aneurysm.parameters import FeatureSpace
 from neuroct.aneurysm.reduction import fit_reduction
-from neuroct.aneurysm.sampling import points_from_labels, training_points
+from neuroct.aneurysm.sampling import training_points
 from neuroct.aneurysm.training import BUNDLED_FILE, TrainingSet
 from neuroct.phantoms.skull_base import skull_base_phantom
 
 SEEDS = range(300)
 POINTS_PER_TISSUE, KEPT_POINTS = 600, 6000
 REGION_MM = 14.0
-CONTRAST_ERROR = 0.04  # a real scan's lumen level is an estimate
+CONTRAST_ERROR = 0.05  # a real scan's lumen level is an estimate
 
 
 def phantom_points(seed: int) -> TrainingSet:

@@ -1,0 +1,85 @@
+"""Training points drawn from a label map."""
+
+import numpy as np
+
+from neuroct.aneurysm.contrast import Contrast, background_of
+from neuroct.aneurysm.lattice import Lattice
+from neuroct.aneurysm.posteriors import CANDIDATE_RANGE
+from neuroct.aneurysm.sampling import CELL_MM, scan_name, training_points
+from neuroct.aneurysm.tissue import Tissue
+from neuroct.aneurysm.training import TrainingSet
+from neuroct.errors import InputError
+from neuroct.separable import blur
+from neuroct.volume import Volume
+
+POINTS_PER_TISSUE, MOST_CELLS = 600, 8
+LUMEN_PERCENTILE = 85  # most of a vessel's voxels are dimmed by its wall
+UNLABELLED_BONE = 0.6
+HALO_SIGMA_MM = 0.4
+DIMMEST_POINT = 0.12
+BRIGHT_BACKGROUND_SHARE = 0.2
+
+
+def collect_labels(scan: Volume, labels: Volume, bone_label: int | None = None) -> TrainingSet:
+    """Points from the parts of a scan that hold most of the lumen, which is every label but 0 and `bone_label`."""
+    lumen = labels.with_voxels((labels.voxels != 0) & (labels.voxels != bone_label))
+    lumen_lps = lumen.index_to_lps(np.argwhere(lumen.voxels))
+    lumen_lps = lumen_lps[scan.contains(lumen_lps)]
+    if not len(lumen_lps):
+        raise InputError("The label map marks no vessel inside its scan. Check that the two belong together.")
+    background, lumen_hu = background_of(scan), float(np.percentile(scan.sample(lumen_lps), LUMEN_PERCENTILE))
+    if np.median(scan.sample(lumen_lps)) < (background.level + background.dimmest_lumen) / 2:
+        raise InputError("The labelled vessels are not bright. Check that the scan is the CTA that was labelled.")
+    lattice, contrast, rng = Lattice(scan), Contrast(background.level, lumen_hu), np.random.default_rng(0)
+    corner_lps = lumen_lps.min(axis=0)
+    cells, sizes = np.unique((lumen_lps - corner_lps) // CELL_MM, axis=0, return_counts=True)
+    cells, name, sets = cells[np.argsort(-sizes)[:MOST_CELLS]], scan_name(scan), []
+    for cell in cells:
+        ends_lps = corner_lps + CELL_MM * (cell + np.array([[0], [1]]))
+        brightness = contrast.normalise(lattice.region(lattice.box_around(ends_lps.mean(axis=0), CELL_MM / 2)))
+        near = labels.box_around(ends_lps.mean(axis=0), CELL_MM)
+        if bone_label is None:
+            bone = _bright_and_unlabelled(brightness, lumen.crop(near))
+        else:
+            bone = labels.crop(near).with_voxels(labels.voxels[near] == bone_label)
+        points = points_from_labels(brightness, lumen.crop(near), bone, POINTS_PER_TISSUE // len(cells), rng)
+        sets.append(training_points(brightness, points, name))
+    return TrainingSet.joined(sets)
+
+
+def points_from_labels(
+    brightness: Volume, lumen: Volume, bone: Volume, per_tissue: int, rng: np.random.Generator
+) -> dict[Tissue, np.ndarray]:
+    """Points of each tissue, mostly among the voxels that the classifier is asked about.
+
+    A voxel belongs to the tissue that makes it bright, so a vessel's halo is vessel.
+    """
+    chosen = (brightness.voxels > DIMMEST_POINT) & (brightness.voxels < CANDIDATE_RANGE[1])
+    points_lps, values = brightness.index_to_lps(np.argwhere(chosen)), brightness.voxels[chosen]
+    bright = values > CANDIDATE_RANGE[0]
+    is_vessel = _glow(lumen, HALO_SIGMA_MM, points_lps) > 0.5 * np.minimum(values, 1)
+    is_bone = ~is_vessel & (_glow(bone, 2 * HALO_SIGMA_MM, points_lps) > 0.02)
+    is_background = ~is_vessel & ~is_bone & (_glow(lumen, 2 * HALO_SIGMA_MM, points_lps) < 0.1)
+
+    def draw(mask: np.ndarray, count: float) -> np.ndarray:
+        return rng.permutation(points_lps[mask])[: round(count)]
+
+    veins = draw(is_background & bright, BRIGHT_BACKGROUND_SHARE * per_tissue)
+    return {
+        Tissue.VESSEL: draw(is_vessel & bright, per_tissue),
+        Tissue.BACKGROUND: np.concatenate([veins, draw(is_background & ~bright, per_tissue - len(veins))]),
+        Tissue.BONE: draw(is_bone & bright, per_tissue),
+    }
+
+
+def _bright_and_unlabelled(brightness: Volume, lumen: Volume) -> Volume:
+    bright = brightness.voxels > UNLABELLED_BONE
+    bright[bright] = _glow(lumen, HALO_SIGMA_MM, brightness.index_to_lps(np.argwhere(bright))) < 0.1
+    return brightness.with_voxels(bright)
+
+
+def _glow(mask: Volume, sigma_mm: float, points_lps: np.ndarray) -> np.ndarray:
+    """The blurred mask at the points."""
+    if not mask.voxels.size:
+        return np.zeros(len(points_lps))
+    return mask.with_voxels(blur(mask.voxels, mask.spacing_mm, sigma_mm)).sample(points_lps) * mask.contains(points_lps)
