@@ -51,8 +51,10 @@ def _decode_file(planes: Planes) -> None:
         frames = (_decompressed(one) if is_packed else _plain(one)).reshape(one.storage.frames, *one.shape)
     except DAMAGE as error:
         raise InputError(f"{one.path.name} is cut short, or its pixels cannot be decoded. Export it again.") from error
+    first = read_slices(one.path)[0] if is_packed and one.frame else one  # GDCM rescales all frames as the first
+    applied = (first.slope, first.intercept) if is_packed else (1.0, 0.0)
     for plane, one in planes:
-        _rescale(frames[one.frame], one, plane)
+        _rescale(frames[one.frame], applied, one, plane)
 
 
 def _plain(one: DicomSlice) -> np.ndarray:
@@ -76,21 +78,19 @@ def _plain(one: DicomSlice) -> np.ndarray:
 
 
 def _decompressed(one: DicomSlice) -> np.ndarray:
-    values = sitk.GetArrayFromImage(sitk.ReadImage(str(one.path), imageIO="GDCMImageIO"))
-    first = read_slices(one.path)[0] if one.frame else one  # GDCM has rescaled every frame as the first asks
-    if first.slope == 1 and first.intercept.is_integer():
-        return np.subtract(values, int(first.intercept), dtype=np.result_type(values, np.int32))
-    return np.rint((values - first.intercept) / first.slope)
+    return sitk.GetArrayFromImage(sitk.ReadImage(str(one.path), imageIO="GDCMImageIO"))
 
 
-def _rescale(stored: np.ndarray, one: DicomSlice, plane: np.ndarray) -> None:
-    """Raises OverflowError if the plane's type cannot hold the values."""
-    if plane.dtype == np.int16:
-        values = np.add(stored, int(one.intercept), dtype=np.result_type(stored, np.int32))
-    else:
-        values = stored * one.slope + one.intercept
+def _rescale(pixels: np.ndarray, applied: tuple[float, float], one: DicomSlice, plane: np.ndarray) -> None:
+    """`applied` is the slope and intercept that the decoder has used. OverflowError if the plane is too narrow."""
+    slope = one.slope / applied[0]
+    intercept = one.intercept - slope * applied[1]
     if one.padding is not None and one.padding * one.slope + one.intercept > BONE_HU:
-        values[stored == one.padding] = AIR_HU
-    if plane.dtype == np.int16 and values.max() > np.iinfo(np.int16).max:
+        pixels = np.where(pixels == one.padding * applied[0] + applied[1], (AIR_HU - intercept) / slope, pixels)
+    if plane.dtype != np.int16:
+        np.maximum(pixels * slope + intercept, AIR_HU, out=plane)
+    elif int(pixels.max()) + intercept > np.iinfo(np.int16).max:
         raise OverflowError
-    plane[:] = np.maximum(values, AIR_HU, out=values)
+    else:  # 16-bit sums wrap around, which does no harm where the result fits
+        plane[:] = np.maximum(pixels, max(AIR_HU - int(intercept), pixels.min().item()))
+        plane += int(intercept)
