@@ -61,6 +61,11 @@ class Job:
     def running(self) -> bool:
         return self._run is not None
 
+    @property
+    def task(self) -> Task | None:
+        """The one that is running."""
+        return self._run.task if self._run else None
+
     def start(self, task: Task, finish: Callable[[Callable[[], Any]], None]) -> None:
         """`finish` is called on the main thread with a function that commits the task, or raises what it raised."""
         self.cancel()
