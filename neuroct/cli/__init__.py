@@ -2,6 +2,7 @@
 
 import sys
 from importlib import import_module
+from io import TextIOWrapper
 from typing import Annotated, NoReturn
 
 import typer
@@ -25,6 +26,8 @@ COMMANDS = {
 def main(arguments: list[str] | None = None) -> None:
     """Exits with 0 when done, 1 when an input is refused, and 2 when the call is wrong."""
     arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every code page has mm³
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback()(_neuroct)
     for name, summary in COMMANDS.items():

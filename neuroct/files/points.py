@@ -15,7 +15,8 @@ from neuroct.volume import RAS_TO_LPS
 
 TO_LPS = {"LPS": np.ones(3), "1": np.ones(3), "RAS": RAS_TO_LPS, "0": RAS_TO_LPS}  # older files give the number
 MM_PER_UNIT = {"mm": 1.0, "um": 1e-3}
-FCSV_LABEL, FCSV_STATUS, FCSV_PLACED = 11, 14, "2"
+STATUSES = ("undefined", "preview", "defined", "missing")  # an .fcsv file gives the index
+FCSV_LABEL, FCSV_STATUS = 11, 14
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,15 +58,15 @@ def read_ventricle_points(path: Path | str) -> tuple[list[np.ndarray], list[np.n
 def _from_json(name: str, text: str) -> Iterator[Point]:
     try:
         for markup in json.loads(text)["markups"]:
-            if markup["type"] != "Fiducial":
+            if plain_name(markup["type"]) != "fiducial":
                 continue
             unit = markup.get("coordinateUnits", "mm")  # a name, or a code that starts with the name
             scale = _to_lps(name, markup.get("coordinateSystem", "LPS"))
             scale = scale * MM_PER_UNIT[unit if isinstance(unit, str) else unit[0]]
             for number, point in enumerate(markup.get("controlPoints", []), 1):
-                if point.get("positionStatus", "defined") == "defined" and "position" in point:
-                    position = _position(f"{name}, point {number}", point["position"])
-                    yield Point(str(point.get("label", "")), position * scale)
+                place = f"{name}, point {number}"
+                if _is_placed(place, point.get("positionStatus", "")) and "position" in point:
+                    yield Point(str(point.get("label") or ""), _position(place, point["position"]) * scale)
     except json.JSONDecodeError as error:
         raise InputError(f"{name} is not valid JSON at line {error.lineno}. Save it from Slicer again.") from error
     except (AttributeError, LookupError, TypeError) as error:
@@ -75,7 +76,8 @@ def _from_json(name: str, text: str) -> Iterator[Point]:
 def _from_fcsv(name: str, text: str) -> Iterator[Point]:
     system = None
     for number, line in enumerate(text.splitlines(), 1):
-        cells = [cell.strip() for cell in next(csv.reader([line], skipinitialspace=True))]
+        place, delimiter = f"{name}, line {number}", max(";\t,", key=line.count)  # a spreadsheet may have saved it
+        cells = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
         if not any(cells):
             continue
         if cells[0].startswith("#"):
@@ -83,9 +85,17 @@ def _from_fcsv(name: str, text: str) -> Iterator[Point]:
             system = value if plain_name(key) == "coordinatesystem" else system
         elif system is None:
             raise InputError(f"{name} does not say if it is LPS or RAS. Start it with '# CoordinateSystem = LPS'.")
-        elif "".join(cells[FCSV_STATUS : FCSV_STATUS + 1]) in ("", FCSV_PLACED):
-            position = _position(f"{name}, line {number}", cells[1:4])
+        elif _is_placed(place, "".join(cells[FCSV_STATUS : FCSV_STATUS + 1]).partition(".")[0]):
+            position = _position(place, [cell if delimiter == "," else cell.replace(",", ".") for cell in cells[1:4]])
             yield Point("".join(cells[FCSV_LABEL : FCSV_LABEL + 1]), position * _to_lps(name, system))
+
+
+def _is_placed(place: str, status: str) -> bool:
+    """A point without a status is placed. One with an unknown status is never dropped unnoticed."""
+    names = {str(index): name for index, name in enumerate(STATUSES)} | {name: name for name in STATUSES}
+    if (known := names.get(plain_name(status) or "defined")) is None:
+        raise InputError(f"{place}: the position's status must be one of {', '.join(STATUSES)}.")
+    return known == "defined"
 
 
 def _to_lps(name: str, system: str) -> np.ndarray:

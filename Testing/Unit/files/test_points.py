@@ -33,6 +33,8 @@ def positions(path):
     "resave",
     [
         lambda text: text,
+        lambda text: text.replace(",", ";").replace(".", ","),
+        lambda text: text.replace(",,,2,", ",,,2.0,").replace(",", "\t"),
         lambda text: "\ufeff" + text.replace("\n", "\r\n"),
         lambda text: text.replace("= LPS", "= lps,,,,,").replace("\n1,", "\n,,,\n\n1,"),
         lambda text: text.replace(",", ", ").replace("# CoordinateSystem = LPS", '"#CoordinateSystem=1"'),
@@ -67,7 +69,7 @@ def test_json_gives_the_placed_points_in_lps(tmp_path, fields, scale):
         ("a.fcsv", "1,2,3,4\n", "LPS or RAS"),
         ("a.fcsv", FCSV.replace("LPS", "2"), "coordinate system '2'"),
         ("a.fcsv", FCSV.replace("-2", "nan"), "line 4: the position"),
-        ("a.fcsv", "# CoordinateSystem = LPS\n1;1,5;2,5;3,5\n", "line 2"),
+        ("a.mrk.json", markups({"position": [1, 2, 3], "positionStatus": "placed"}), "status must be"),
         ("a.mrk.json", markups({"position": [1, 2]}), "point 1: the position"),
         ("a.mrk.json", markups({"position": [1, 2, 3]}, type="Line"), "no point"),
         ("a.mrk.json", markups()[:-5], "not valid JSON"),
