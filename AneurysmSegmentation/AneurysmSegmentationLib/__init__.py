@@ -1,0 +1,1 @@
+"""The Aneurysm Segmentation module: `logic` is its scripting interface, and `widget` its panel."""

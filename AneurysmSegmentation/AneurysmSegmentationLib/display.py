@@ -1,0 +1,74 @@
+"""The surfaces, and which aneurysm's markups are on show."""
+
+from typing import Any
+
+from AneurysmSegmentationLib.markups import PARTS
+from AneurysmSegmentationLib.sacs import CALIPER_KEYS, CURVE, PLANE, Sac, read_sacs
+from neuroct.aneurysm.sac import Aneurysm
+from neuroct.mesh import Mesh
+from neuroct.scene.case import Case
+from neuroct.scene.models import write_mesh
+from neuroct.segments import VESSELS, Segment, sac_segment
+
+_HANDLE_SCALE, _NO_HANDLE_SCALE = 2.2, 0.01
+
+
+def write_lumen(case: Case, lumen: Mesh) -> None:
+    _write_model(case, "lumen", lumen, VESSELS)
+
+
+def write_sac(case: Case, sac: Sac, number: int, aneurysm: Aneurysm) -> None:
+    if aneurysm.sac:
+        _write_model(case, sac.role("sac"), aneurysm.sac, sac_segment(number))
+    else:
+        case.remove(sac.role("sac"))
+
+
+def remove_sac(case: Case, sac: Sac) -> None:
+    for part in ("sac", *PARTS):
+        case.remove(sac.role(part))
+
+
+def surfaces(case: Case) -> list[Any]:
+    roles = ["lumen", *(sac.role("sac") for sac in read_sacs(case))]
+    return [case.find(role) for role in roles if case.find(role)]
+
+
+def selected(case: Case) -> int | None:
+    """The number of the aneurysm whose markups are on show."""
+    serials = [sac.serial for sac in read_sacs(case)]
+    if not serials:
+        return None
+    return serials.index(case.get("selected")) + 1 if case.get("selected") in serials else len(serials)
+
+
+def show_markups(case: Case) -> None:
+    """Only the selected aneurysm's. While the neck is being moved its handles show, and the calipers make way."""
+    tool = case.get("neck_tool")
+    for number, sac in enumerate(read_sacs(case), 1):
+        chosen = number == selected(case)
+        for line in filter(None, (case.find(sac.role(key)) for key in CALIPER_KEYS)):
+            line.SetDisplayVisibility(chosen and tool != CURVE)
+            line.SetLocked(tool is not None)
+        if curve := case.find(sac.role(CURVE)):
+            curve.SetDisplayVisibility(chosen)
+            curve.SetLocked(tool != CURVE)
+            curve.GetDisplayNode().SetGlyphScale(_HANDLE_SCALE if tool == CURVE else _NO_HANDLE_SCALE)
+        if not (chosen and tool == PLANE):
+            case.remove(sac.role(PLANE))
+
+
+def _write_model(case: Case, role: str, mesh: Mesh, segment: Segment) -> None:
+    if not case.find(role):
+        display = case.ensure(role, "vtkMRMLModelNode", segment.name).GetDisplayNode()
+        display.SetVisibility2D(True)
+        display.SetSliceIntersectionThickness(1 if segment is VESSELS else 2)
+        display.SetAmbient(0.15)
+        display.SetSpecular(0.2)
+        display.SetPower(20)
+    model = case.find(role)
+    if model.GetAttribute("NeuroCT.Segment") != segment.name:  # numbers shift when an aneurysm is removed
+        model.SetAttribute("NeuroCT.Segment", segment.name)
+        model.SetName(segment.name)
+        model.GetDisplayNode().SetColor(segment.colour)
+    write_mesh(model, mesh)

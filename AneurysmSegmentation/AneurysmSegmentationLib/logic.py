@@ -1,0 +1,251 @@
+"""The module's scripting interface. docs/slicer-scripting.md has examples."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from AneurysmSegmentationLib import display, maps, markups, segments, stored, training
+from AneurysmSegmentationLib.parameters import Request, click_list, remove_click
+from AneurysmSegmentationLib.runs import Run
+from AneurysmSegmentationLib.sacs import CALIPER_KEYS, PLANE, Sac, corrected, read_sacs
+from AneurysmSegmentationLib.session import Session
+from AneurysmSegmentationLib.stored import SCAN_CHANGED
+from AneurysmSegmentationLib.values import values_of
+from neuroct.aneurysm import AneurysmParameters, Tissue, TrainingSet
+from neuroct.aneurysm.sac import Coil, View
+from neuroct.errors import InputError
+from neuroct.progress import Progress, part_of
+from neuroct.results.aneurysm import write_aneurysm_result
+from neuroct.results.record import Record
+from neuroct.scene.case import Case
+from neuroct.scene.frames import ras_to_lps
+from neuroct.scene.task import Task
+from neuroct.studies.ratings import append_ratings
+
+MODULE = "AneurysmSegmentation"
+
+_WOULD_DISCARD = "Measuring now would discard edits or corrections that were made by hand."
+
+
+class AneurysmSegmentationLogic:
+    """Every method takes the node that is measured: a scan, or a lumen as a label map, segmentation or model.
+
+    Each keeps its own clicks, parameters and results. Aneurysms are numbered from 1, in the order of the clicks.
+    A method that may take long returns a `Task`, which does nothing until it is run: `logic.measure(scan).run()`.
+    What cannot be done raises `InputError`.
+    """
+
+    def __init__(self, scene: Any) -> None:
+        self.scene = scene
+        self.forget()
+
+    def forget(self) -> None:
+        """Free the memory of the last run. The scene keeps the results."""
+        self.session = Session()
+
+    def case(self, scan: Any) -> Case:
+        """Its `find` gives the nodes "segmentation", "lumen" and "table"."""
+        if scan.GetScene() is not self.scene:
+            raise InputError(f"'{scan.GetName()}' is not in the scene.")
+        return Case.of(MODULE, scan)
+
+    # What to measure
+
+    def clicks(self, scan: Any) -> Any:
+        """The point list with one point in each aneurysm."""
+        return click_list(self.case(scan))
+
+    def remove_aneurysm(self, scan: Any, number: int) -> None:
+        """Its click goes now, and its results with the next `measure`."""
+        remove_click(self.case(scan), _numbered(read_sacs(self.case(scan)), number).click)
+
+    def points(self, scan: Any, tissue: Tissue) -> Any:
+        """The list of training points for that tissue."""
+        return training.point_list(self.case(scan), tissue)
+
+    def parameters(self, scan: Any) -> AneurysmParameters:
+        return self.case(scan).parameters(AneurysmParameters())
+
+    def set_parameters(self, scan: Any, parameters: AneurysmParameters) -> None:
+        self.case(scan).set_parameters(parameters)
+
+    def set_region(self, scan: Any, roi: Any) -> None:
+        """Work only within a markups ROI, or in the whole scan if it is None."""
+        self.case(scan).assign("region", roi)
+
+    def set_all_vessels(self, scan: Any, wanted: bool) -> None:
+        self.case(scan).set("all_vessels", wanted)
+
+    def set_bundled_training(self, scan: Any, wanted: bool) -> None:
+        """Without the bundled set, the classifier learns from the loaded set and this scan's points alone."""
+        self.case(scan).set("use_bundled", wanted)
+
+    def load_training_set(self, scan: Any, path: Path | str | None) -> None:
+        """Learn from a JSON or CSV set too. None puts it away."""
+        training.load(self.case(scan), Path(path) if path else None)
+
+    def save_training_set(self, scan: Any, path: Path | str) -> Task[TrainingSet]:
+        """Add this scan's points, and the loaded set, to a JSON or CSV set. It is made if there is none."""
+        case = self.case(scan)
+        source = self.session.source(case)
+        points, loaded = training.placed_points(case), training.loaded_set(case)
+        if source.is_lumen or not any(map(len, points.values())):
+            raise InputError("There are no training points in this scan. Place some first.")
+        return Task(lambda _progress: training.add_to_file(Path(path), source.file.volume, points, loaded), lambda x: x)
+
+    # Results
+
+    def measure(self, scan: Any, *, discard_edits: bool = False) -> Task[Record | None]:
+        """Segment and measure. With no click and without all vessels, the result is removed.
+
+        Segments that were edited are measured as they are, and moved necks and pinned calipers stay.
+        `discard_edits` segments anew; it is also needed to give up corrections when the scan has been moved.
+        """
+        case = self.case(scan)
+        if not discard_edits and self.would_discard_edits(scan):
+            raise InputError(_WOULD_DISCARD)
+        if Request.of(case).is_empty:
+            return Task(lambda _progress: None, lambda _nothing: stored.clear(case))
+        edited, moved = segments.has_edits(case) and not discard_edits, self.outdated(scan) == SCAN_CHANGED
+        task = self.session.measuring(case, edited=edited, keep_corrections=not moved)
+        return Task(task.compute, lambda run: task.commit(run) or self.record(scan))
+
+    def record(self, scan: Any) -> Record | None:
+        """The values as in `result.json`, or None before the first run. A warning says if they are out of date."""
+        if not stored.has_result(case := self.case(scan)):
+            return None
+        record, outdated = case.get("record"), self.outdated(scan)
+        return record | {"warnings": [outdated] * bool(outdated) + record["warnings"]}
+
+    def outdated(self, scan: Any) -> str | None:
+        """Why the values do not describe what is in the scene, if they do not."""
+        return self.session.outdated(self.case(scan))
+
+    def would_discard_edits(self, scan: Any) -> bool:
+        """Whether `measure` needs `discard_edits`."""
+        case = self.case(scan)
+        if Request.of(case).is_empty:
+            return segments.has_edits(case)
+        corrections = segments.has_edits(case) or any(sac.is_corrected for sac in read_sacs(case))
+        return corrections and self.outdated(scan) == SCAN_CHANGED
+
+    def is_lumen(self, scan: Any) -> bool:
+        """Whether the node is a lumen from elsewhere, which is measured without being segmented."""
+        return self.session.source(self.case(scan)).is_lumen
+
+    def is_loaded(self, scan: Any) -> bool:
+        """Whether corrections are immediate. After a scene is loaded, the first takes one more run."""
+        return self.session.is_loaded(self.case(scan))
+
+    def node(self, scan: Any, number: int, part: str) -> Any:
+        """An aneurysm's model "sac", its line "neck_mm", "width_mm" or "depth_mm", or its "neck_curve"; or None."""
+        return self.case(scan).find(_numbered(read_sacs(self.case(scan)), number).role(part))
+
+    def select(self, scan: Any, number: int, neck_tool: str | None = None) -> Task[Any]:
+        """Show this aneurysm's markups. With "neck_curve" or "neck_plane", give that markup, ready to be moved."""
+        case = self.case(scan)
+        sac = _numbered(read_sacs(case), number)
+
+        def show(_nothing: Any = None) -> Any:
+            case.set("selected", sac.serial)
+            case.set("neck_tool", neck_tool)
+            display.show_markups(case)
+            return case.find(sac.role(neck_tool)) if neck_tool else None
+
+        if neck_tool != PLANE:
+            return Task(lambda _progress: None, show)
+        adding = self.session.correcting(self.case(scan), lambda _run, _sacs: markups.add_plane(case, sac))
+        return Task(adding.compute, lambda run: show(adding.commit(run)))
+
+    def tissue_maps(self, scan: Any) -> Task[dict[str, Any]]:
+        """Gives the volume nodes of the three probabilities and the MAP labels, which later runs keep up to date."""
+        case = self.case(scan)
+        return Task(
+            self.session.restoring(case), lambda run: maps.write_maps(case, self.session.keep(case, run).run.result)
+        )
+
+    def export(self, scan: Any, folder: Path | str) -> Task[Record]:
+        """Write the files that the command line writes, with the corrections, and give `result.json`'s content."""
+        if outdated := self.outdated(scan):
+            raise InputError(outdated)
+        case = self.case(scan)
+        restore, sacs, edited = self.session.restoring(case), read_sacs(case), case.get("record")["edited"]
+
+        def write(progress: Progress) -> Record:
+            run = restore(part_of(progress, 0, 0.2))
+            return write_aneurysm_result(
+                folder,
+                corrected(run, sacs),
+                run.source.file,
+                compute_seconds=run.seconds,
+                notes=[sac.notes for sac in sacs],
+                edited=edited,
+                progress=part_of(progress, 0.2, 1),
+            )
+
+        return Task(write, lambda record: record)
+
+    def append_ratings(
+        self, scan: Any, number: int, table: Path | str, *, case: str, rater: str, session: str, projected: bool = False
+    ) -> dict[str, float]:
+        """Add the pinned lengths, which it gives, and the automatic ones to a table for `neuroct agreement`."""
+        if outdated := self.outdated(scan):
+            raise InputError(outdated)
+        sac = _numbered(read_sacs(self.case(scan)), number)
+        values = values_of(self.case(scan).get("record"), number - 1, sac)
+        pinned = {key: values[key].projected_mm if projected else values[key].row.value for key in sac.pinned}
+        if None in pinned.values():
+            raise InputError("A caliper was pinned without a view, so it has no projected length. Pin it again.")
+        automatic = {key: length for key in CALIPER_KEYS if (length := sac.automatic.get(key)) is not None}
+        append_ratings(Path(table), case=case, rater=rater, session=session, pinned=pinned, automatic=automatic)
+        return pinned
+
+    # Corrections
+
+    def follow_markups(self, scan: Any, view: View | None = None, *, held: Any = None) -> Task[Record]:
+        """Take moved calipers, neck curves and neck planes as corrections. `view` is stored with the calipers.
+
+        `held` is a markup that is still being dragged: it is not yet pulled onto the wall.
+        """
+        return self.session.correcting(self.case(scan), lambda _run, _sacs: None, view, held)
+
+    def pin(self, scan: Any, number: int, key: str, ends_ras: ArrayLike, view: View | None = None) -> Task[Record]:
+        """Put the caliper "neck_mm", "width_mm" or "depth_mm" between the points of the wall nearest to these two."""
+        if key not in CALIPER_KEYS or np.shape(ends_ras) != (2, 3):
+            raise InputError(f"Give one of {', '.join(CALIPER_KEYS)}, and its two ends as RAS points.")
+
+        def pin(run: Run, sacs: list[Sac]) -> None:
+            sac = _numbered(sacs, number)
+            ends = [markups.stuck_to_surface(run, number - 1, sac, key, end) for end in ras_to_lps(ends_ras)]
+            sac.pin(key, ends, view)
+
+        return self.session.correcting(self.case(scan), pin)
+
+    def reset(self, scan: Any, number: int, *, calipers: bool = True, neck: bool = True) -> Task[Record]:
+        """Back to the automatic calipers, the automatic neck, or both."""
+
+        def reset(_run: Run, sacs: list[Sac]) -> None:
+            sac = _numbered(sacs, number)
+            if calipers:
+                sac.pinned, sac.views = {}, {}
+            if neck:
+                sac.neck = {}
+
+        return self.session.correcting(self.case(scan), reset)
+
+    def set_coils(self, scan: Any, number: int, coils: Sequence[Coil]) -> Task[Record]:
+        """The aneurysm's values then include "packing_density"."""
+
+        def set_coils(_run: Run, sacs: list[Sac]) -> None:
+            _numbered(sacs, number).coils = [[coil.wire_diameter_mm, coil.length_mm] for coil in coils]
+
+        return self.session.correcting(self.case(scan), set_coils)
+
+
+def _numbered(sacs: list[Sac], number: int) -> Sac:
+    if not 1 <= number <= len(sacs):
+        raise InputError(f"There is no aneurysm {number}: {len(sacs)} have been measured in this scan.")
+    return sacs[number - 1]

@@ -1,0 +1,83 @@
+"""What the user has asked for in one scan: clicks, region, training and the method's parameters."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from AneurysmSegmentationLib import training
+from neuroct.aneurysm import AneurysmParameters, Tissue
+from neuroct.scene.case import Case
+from neuroct.scene.frames import lps_to_ras
+from neuroct.scene.markups import read_box_corners, read_points, same_points, style_markups
+
+_CLICK_COLOUR = (1.0, 1.0, 1.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    """`region_lps` holds the corners of the region of interest, or no rows. `training` names the sets in use."""
+
+    clicks_lps: np.ndarray
+    region_lps: np.ndarray
+    points: dict[Tissue, np.ndarray]
+    all_vessels: bool
+    parameters: AneurysmParameters
+    training: dict[str, Any]
+
+    @classmethod
+    def of(cls, case: Case) -> "Request":
+        region = case.find("region")
+        return cls(
+            read_points(case.find("clicks")),
+            read_box_corners(region) if region and len(read_points(region)) else np.empty((0, 3)),
+            training.placed_points(case),
+            case.get("all_vessels", False),
+            case.parameters(AneurysmParameters()),
+            training.choice(case),
+        )
+
+    @property
+    def is_empty(self) -> bool:
+        return not (len(self.clicks_lps) or self.all_vessels)
+
+    @property
+    def stored(self) -> dict[str, Any]:
+        """The form that a case keeps with the result."""
+        return {
+            "clicks_lps": self.clicks_lps,
+            "places_lps": [self.region_lps, *self.points.values()],
+            "settings": {"all_vessels": self.all_vessels, **asdict(self.parameters), **self.training},
+        }
+
+    def same_clicks(self, stored: dict[str, Any]) -> bool:
+        return same_points(self.clicks_lps, stored["clicks_lps"])
+
+    def same_method(self, stored: dict[str, Any]) -> bool:
+        """Whether all but the clicks is as it was."""
+        own = self.stored
+        return own["settings"] == stored["settings"] and all(map(same_points, own["places_lps"], stored["places_lps"]))
+
+
+def click_list(case: Case) -> Any:
+    """One point for each aneurysm."""
+    if not case.find("clicks"):
+        clicks = case.ensure("clicks", "vtkMRMLMarkupsFiducialNode", "Aneurysm clicks")
+        style_markups(clicks, _CLICK_COLOUR, glyph_scale=1.5)
+        clicks.GetDisplayNode().SetGlyphType(clicks.GetDisplayNode().CrossDot2D)
+    return case.find("clicks")
+
+
+def remove_click(case: Case, click_lps: Any) -> None:
+    clicks = click_list(case)
+    for index in reversed(range(clicks.GetNumberOfControlPoints())):
+        if same_points(clicks.GetNthControlPointPositionWorld(index), lps_to_ras(click_lps)):
+            clicks.RemoveNthControlPoint(index)
+
+
+def lock_clicks(case: Case) -> None:
+    """A drag that was meant for a caliper must not take a click to another sac."""
+    clicks = case.find("clicks")
+    for index in range(clicks.GetNumberOfControlPoints() if clicks else 0):
+        if clicks.GetNthControlPointPositionStatus(index) == clicks.PositionDefined:
+            clicks.SetNthControlPointLocked(index, True)

@@ -1,0 +1,116 @@
+"""The computing. It touches no node, so the panel runs it in a worker thread."""
+
+import time
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import ndimage
+from vtkmodules.vtkCommonCore import reference
+from vtkmodules.vtkCommonDataModel import vtkStaticCellLocator
+
+from AneurysmSegmentationLib.parameters import Request
+from AneurysmSegmentationLib.sources import Source
+from neuroct.aneurysm import (
+    AneurysmResult,
+    FeatureCache,
+    Guidance,
+    TrainingSet,
+    measure_aneurysms,
+    measure_lumen,
+    segment_vessels,
+    with_vessels,
+)
+from neuroct.aneurysm.sac import Aneurysm
+from neuroct.errors import InputError
+from neuroct.mesh import Mesh
+from neuroct.progress import Progress, part_of
+from neuroct.scene.snapshot import Snapshot
+from neuroct.volume import Volume
+
+_CLICKS_SHARE_OF_TIME = 0.15
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """The automatic result with what it came from. `tree` is the result for all vessels, which outlasts the clicks.
+
+    `recuts` holds each sac's last moved neck with its outcome, so that dragging a caliper does not cut again.
+    """
+
+    source: Source
+    request: Request
+    result: AneurysmResult
+    seconds: float
+    tree: AneurysmResult | None = None
+    recuts: dict[int, tuple[Any, Aneurysm]] = field(default_factory=dict)
+
+    @cached_property
+    def wall(self) -> "Surface":
+        return Surface(self.result.lumen)
+
+
+class Surface:
+    """Finds the nearest point of a mesh."""
+
+    def __init__(self, mesh: Mesh) -> None:
+        self._locator = vtkStaticCellLocator()
+        self._locator.SetDataSet(mesh.to_polydata())
+        self._locator.BuildLocator()
+
+    def nearest(self, point_lps: np.ndarray) -> np.ndarray:
+        found = [0.0] * 3
+        self._locator.FindClosestPoint(point_lps, found, reference(0), reference(0), reference(0.0))
+        return np.array(found)
+
+
+def segment(
+    source: Source, request: Request, training: TrainingSet, cache: FeatureCache, last: Run | None, progress: Progress
+) -> Run:
+    """The paper's method on a scan. Only the clicks are measured again if nothing else differs from the last run."""
+    scan, started = _within_region(source.file.volume, request), time.perf_counter()
+    options = {"guidance": Guidance(training, request.points), "cache": cache}
+    tree = last.tree if last and last.source is source and request.same_method(last.request.stored) else None
+    share = _CLICKS_SHARE_OF_TIME if request.all_vessels and not tree else 1.0
+    result = None
+    if len(request.clicks_lps):
+        at_clicks = part_of(progress, 0, share)
+        result = measure_aneurysms(scan, request.clicks_lps, request.parameters, **options, progress=at_clicks)
+    if request.all_vessels:
+        tree = tree or segment_vessels(scan, request.parameters, **options, progress=part_of(progress, share, 1))
+        result = with_vessels(result, tree) if result else tree
+    return Run(source, request, result, time.perf_counter() - started, tree)
+
+
+def measure_given(source: Source, request: Request, progress: Progress) -> Run:
+    """A lumen from elsewhere."""
+    lumen, started = source.file.volume if source.file else source.content, time.perf_counter()
+    result = measure_lumen(lumen, request.clicks_lps, progress=progress)
+    return Run(source, request, result, time.perf_counter() - started)
+
+
+def measure_edited(source: Source, request: Request, edited: Snapshot, earlier: list[str], progress: Progress) -> Run:
+    """The segments as the user left them. `earlier` are the warnings about the scan from before the edits."""
+    started = time.perf_counter()
+    result = measure_lumen(_on_grid(edited.volume, source.file.volume), request.clicks_lps, progress=progress)
+    result = replace(result, scan_warnings=(*earlier, *result.scan_warnings))
+    return Run(source, request, result, time.perf_counter() - started)
+
+
+def _within_region(scan: Volume, request: Request) -> Volume:
+    if not len(request.region_lps):
+        return scan
+    part = scan.crop(scan.box_around(request.region_lps))
+    if not part.voxels.size:
+        raise InputError("The region of interest lies outside the scan. Move it, or choose none.")
+    return part
+
+
+def _on_grid(labels: Volume, scan: Volume) -> Volume:
+    """Segment Editor can change a segmentation's grid, and the files that are exported must have the scan's."""
+    corners = labels.index_to_lps(np.argwhere(np.ones((2, 2, 2))) * np.subtract(labels.shape, 1))
+    part = scan.in_axial_order()
+    part = part.crop(part.box_around(corners, part.spacing_mm.max()))
+    steps = labels.lps_to_index(part.index_to_lps(np.eye(3))) - (start := labels.lps_to_index(part.origin_lps))
+    return part.with_voxels(ndimage.affine_transform(labels.voxels, steps.T, start, part.shape, order=0))

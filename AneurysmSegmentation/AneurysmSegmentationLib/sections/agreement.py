@@ -1,0 +1,65 @@
+"""Adds a rater's pinned lengths to the table of an agreement study."""
+
+from typing import TYPE_CHECKING
+
+from slicer.i18n import tr as _
+
+from AneurysmSegmentationLib.sacs import read_sacs, write_sacs
+from AneurysmSegmentationLib.sections.state import State
+from neuroct.aneurysm.sac import QUANTITIES
+from neuroct.panel.controls import allow
+from neuroct.panel.dialogs import ask_file
+from neuroct.panel.notices import Notice, Tone
+
+if TYPE_CHECKING:
+    from AneurysmSegmentationLib.widget import AneurysmSegmentationWidget
+
+
+class Agreement:
+    """The case's name belongs to the aneurysm. Rater and session stay as typed from one scan to the next."""
+
+    def __init__(self, panel: "AneurysmSegmentationWidget") -> None:
+        self._panel, ui = panel, panel.ui
+        self.news = Notice(ui.agreementLabel)
+        ui.caseLineEdit.connect("textEdited(QString)", self._name_case)
+        for field in (ui.raterLineEdit, ui.sessionLineEdit):
+            field.connect("textChanged(QString)", panel.request_refresh)
+        panel.on_click(ui.appendButton, self._append)
+
+    def refresh(self, state: State) -> None:
+        ui, sac = self._panel.ui, state.sac
+        if ui.caseLineEdit.text != (name := sac.study_case if sac else ""):
+            ui.caseLineEdit.text = name
+            self.news.clear()
+        allow(ui.caseLineEdit, None if sac else state.no_aneurysm)
+        obstacle = state.no_aneurysm
+        if not obstacle and not sac.pinned:
+            obstacle = _("Pin the neck, the width or the depth first.")
+        elif not obstacle and not all(self._fields().values()):
+            obstacle = _("Fill in the case, the rater and the session.")
+        allow(ui.appendButton, obstacle)
+
+    def _fields(self) -> dict[str, str]:
+        ui = self._panel.ui
+        fields = {"case": ui.caseLineEdit, "rater": ui.raterLineEdit, "session": ui.sessionLineEdit}
+        return {name: field.text.strip() for name, field in fields.items()}
+
+    def _name_case(self, name: str) -> None:
+        sacs = read_sacs(self._panel.chosen)
+        sacs[self._panel.state.number - 1].study_case = name
+        write_sacs(self._panel.chosen, sacs)
+        self._panel.request_refresh()
+
+    def _append(self) -> None:
+        panel = self._panel
+        self.news.clear()
+        if not (path := ask_file(_("Add to a new or existing table"), _("Table (*.csv)"), may_be_new=True)):
+            return
+        path, projected = path if path.suffix else path.with_suffix(".csv"), panel.ui.projectedCheckBox.checked
+        added = panel.logic.append_ratings(
+            panel.scan_node, panel.state.number, path, **self._fields(), projected=projected
+        )
+        lengths = ", ".join(
+            f"{_(QUANTITIES[key].label).lower()} {QUANTITIES[key].text(mm)}" for key, mm in added.items()
+        )
+        self.news.show([_("Added to {name}: {lengths}.").format(name=path.name, lengths=lengths)], Tone.NEWS)

@@ -1,0 +1,128 @@
+"""Pinning calipers, moving the neck, and editing the segments."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import slicer
+from slicer.i18n import tr as _
+
+from AneurysmSegmentationLib import markups, segments
+from AneurysmSegmentationLib.sacs import CALIPER_KEYS, CURVE, PLANE
+from AneurysmSegmentationLib.sections.rendering import MIP
+from AneurysmSegmentationLib.sections.state import State
+from AneurysmSegmentationLib.sections.views import camera_view, view_under_mouse
+from neuroct.aneurysm.sac import QUANTITIES, View
+from neuroct.panel.controls import allow, colour_icon
+from neuroct.panel.views import open_segment_editor
+from neuroct.scene.frames import lps_to_ras
+from neuroct.scene.markups import read_points
+
+if TYPE_CHECKING:
+    from AneurysmSegmentationLib.widget import AneurysmSegmentationWidget
+
+
+class Corrections:
+    """A caliper is pinned as a line of its own, so giving up halfway leaves the old one as it was."""
+
+    def __init__(self, panel: "AneurysmSegmentationWidget") -> None:
+        self._panel, ui = panel, panel.ui
+        self._pin_view: View | None = None
+        self._pin_buttons = {}
+        for key, button in zip(CALIPER_KEYS, (ui.pinNeckButton, ui.pinWidthButton, ui.pinDepthButton), strict=True):
+            button.setIcon(colour_icon(markups.COLOURS[key]))
+            self._pin_buttons[key] = panel.place_button(button, _role(key), partial(self._new_line, key), many=False)
+        self._neck_buttons = {CURVE: ui.curveButton, PLANE: ui.planeButton}
+        for tool, button in self._neck_buttons.items():
+            panel.on_click(button, partial(self._toggle_neck_tool, tool))
+        panel.on_click(ui.resetCalipersButton, lambda: self._reset(neck=False))
+        panel.on_click(ui.resetNeckButton, lambda: self._reset(calipers=False))
+        panel.on_click(ui.editButton, self._edit)
+        panel.on_click(ui.discardEditsButton, self._discard_edits)
+
+    @property
+    def hint(self) -> str | None:
+        for key, button in self._pin_buttons.items():
+            if button.placing:
+                text = _("Click both ends of the {name} on the surface in the 3D view. Right-click to give up.")
+                return text.format(name=_(QUANTITIES[key].label).lower())
+        return {
+            CURVE: _("Drag the white points along the wall. Press Curve again when you are done."),
+            PLANE: _("Drag the arrow to shift the plane, and the rings to tilt it. Press Plane again when done."),
+        }.get(self._panel.chosen.get("neck_tool"))
+
+    def refresh(self, state: State) -> None:
+        panel, ui, sac = self._panel, self._panel.ui, state.sac
+        for button in self._pin_buttons.values():
+            allow(button.button, state.no_aneurysm)
+        for tool, button in self._neck_buttons.items():
+            missing = tool == CURVE and sac and not panel.chosen.find(sac.role(CURVE))
+            allow(
+                button, state.no_aneurysm or (_("There is no neck yet. Set one with the plane.") if missing else None)
+            )
+            button.setChecked(bool(sac) and panel.chosen.get("neck_tool") == tool)
+        allow(ui.resetCalipersButton, state.no_aneurysm or (None if sac.pinned else _("No caliper has been moved.")))
+        allow(ui.resetNeckButton, state.no_aneurysm or (None if sac.neck else _("The neck has not been moved.")))
+        allow(ui.editButton, panel.obstacle or (None if self._segmentation() else _("There are no segments yet.")))
+        edited = state.no_method and panel.case and segments.has_edits(panel.case)
+        allow(ui.discardEditsButton, panel.obstacle or (None if edited else _("The segments have not been edited.")))
+        if panel.case:
+            self._follow_pinning(state)
+
+    def _follow_pinning(self, state: State) -> None:
+        panel, case = self._panel, self._panel.chosen
+        for key, button in self._pin_buttons.items():
+            if not (line := case.find(_role(key))):
+                continue
+            ends_lps = read_points(line)
+            if button.placing and len(ends_lps) < 2:
+                panel.watch(line, line.PointPositionDefinedEvent, then=partial(self._on_end_placed, line))
+                continue
+            case.remove(_role(key))
+            if state.number:
+                panel.logic.select(panel.scan_node, state.number).run()
+                if len(ends_lps) == 2:
+                    view = self._pin_view or camera_view()
+                    panel.correct(panel.logic.pin(panel.scan_node, state.number, key, lps_to_ras(ends_lps), view))
+            panel.request_refresh()
+
+    def _on_end_placed(self, line: Any) -> None:
+        self._pin_view = view_under_mouse(line)
+        self._panel.request_refresh()
+
+    def _new_line(self, key: str) -> Any:
+        panel, state = self._panel, self._panel.state
+        if panel.rendering.technique == MIP:  # it has no surface to pin on
+            panel.rendering.hide()
+        panel.logic.select(panel.scan_node, state.number).run()
+        if old := panel.logic.node(panel.scan_node, state.number, key):
+            old.SetDisplayVisibility(False)
+        line = panel.chosen.ensure(_role(key), "vtkMRMLMarkupsLineNode", _(QUANTITIES[key].label))
+        markups.style_line(line, key)
+        return line
+
+    def _toggle_neck_tool(self, tool: str) -> None:
+        panel = self._panel
+        panel.stop_placing()
+        wanted = None if panel.chosen.get("neck_tool") == tool else tool
+        panel.correct(panel.logic.select(panel.scan_node, panel.state.number, wanted))
+
+    def _reset(self, **what: bool) -> None:
+        self._panel.correct(self._panel.logic.reset(self._panel.scan_node, self._panel.state.number, **what))
+
+    def _segmentation(self) -> Any:
+        scan = self._panel.scan_node
+        return scan and (scan if scan.IsA("vtkMRMLSegmentationNode") else self._panel.chosen.find("segmentation"))
+
+    def _edit(self) -> None:
+        scan, segmentation = self._panel.scan_node, self._segmentation()
+        segmentation.SetDisplayVisibility(True)
+        own_scan = segmentation.GetNodeReference(segmentation.GetReferenceImageGeometryReferenceRole())
+        open_segment_editor(segmentation, own_scan if scan is segmentation else scan)
+
+    def _discard_edits(self) -> None:
+        if slicer.util.confirmYesNoDisplay(_("Discard your edits of the segments, and segment the scan anew?")):
+            self._panel.follower.measure(discard_edits=True)
+
+
+def _role(key: str) -> str:
+    return f"pinning_{key}"

@@ -1,0 +1,88 @@
+"""What is segmented, and how: the region of interest, all vessels, and the parameters."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import slicer
+from slicer.i18n import tr as _
+
+from AneurysmSegmentationLib.sections.state import State
+from neuroct.aneurysm import AneurysmParameters
+from neuroct.aneurysm.parameters import LIMITS
+from neuroct.panel.controls import allow, offer_users_nodes
+from neuroct.panel.parameters import ParameterForm
+from neuroct.scene.frames import lps_to_ras
+
+if TYPE_CHECKING:
+    from AneurysmSegmentationLib.widget import AneurysmSegmentationWidget
+
+_NEW_REGION_MM = 50.0
+
+
+class Method:
+    def __init__(self, panel: "AneurysmSegmentationWidget") -> None:
+        self._panel, ui = panel, panel.ui
+        self.controls = {
+            "classifier": ui.classifierComboBox,
+            "features": ui.featuresComboBox,
+            "weighting": ui.weightingComboBox,
+            "contour": ui.contourComboBox,
+            "neighbours": ui.neighboursSpinBox,
+            "diffusion_steps": ui.diffusionSpinBox,
+            "region_weight": ui.regionWeightSpinBox,
+            "boundary_weight": ui.boundaryWeightSpinBox,
+            "edge_sharpness": ui.edgeSharpnessSpinBox,
+            "level_set_steps": ui.levelSetSpinBox,
+            "sharpening_steps": ui.sharpeningSpinBox,
+            "region_mm": ui.reachSpinBox,
+            "lumen_hu": ui.lumenSpinBox,
+        }
+        for name, limits in LIMITS.items():
+            if np.isfinite(limits).all():
+                self.controls[name].setRange(*limits)
+        self._form = ParameterForm(AneurysmParameters(), self.controls, ui.resetButton, self._set_parameters)
+        panel.on_click(ui.allVesselsCheckBox, self._set_all_vessels)
+        panel.on_click(ui.newRegionButton, self._new_region)
+        ui.regionSelector.connect("nodeActivated(vtkMRMLNode*)", lambda roi: panel.act(lambda: self._set_region(roi)))
+
+    def refresh(self, state: State) -> None:
+        ui, case = self._panel.ui, self._panel.case
+        self._form.show(self._panel.logic.parameters(case.scan_node) if case else AneurysmParameters())
+        ui.allVesselsCheckBox.checked = bool(case and case.get("all_vessels"))
+        offer_users_nodes(ui.regionSelector)
+        ui.regionSelector.setCurrentNode(case and case.find("region"))
+        for control in (
+            *self.controls.values(),
+            ui.resetButton,
+            ui.allVesselsCheckBox,
+            ui.regionSelector,
+            ui.newRegionButton,
+        ):
+            allow(control, state.no_method)
+
+    def _set_parameters(self, values: dict[str, Any]) -> None:
+        logic, scan = self._panel.logic, self._panel.scan_node
+        self._panel.act(lambda: logic.set_parameters(scan, replace(logic.parameters(scan), **values)))
+
+    def _set_all_vessels(self) -> None:
+        self._panel.logic.set_all_vessels(self._panel.scan_node, self._panel.ui.allVesselsCheckBox.checked)
+
+    def _set_region(self, roi: Any) -> None:
+        if previous := self._panel.chosen.find("region"):
+            previous.SetDisplayVisibility(False)
+        if roi:
+            roi.SetDisplayVisibility(True)
+        self._panel.logic.set_region(self._panel.scan_node, roi)
+
+    def _new_region(self) -> None:
+        """Around the aneurysms, or else in the middle of the red view."""
+        scene, clicks_lps = slicer.mrmlScene, [sac.click for sac in self._panel.state.sacs]
+        red_to_ras = slicer.util.arrayFromVTKMatrix(scene.GetNodeByID("vtkMRMLSliceNodeRed").GetSliceToRAS())
+        points = lps_to_ras(clicks_lps) if clicks_lps else red_to_ras[None, :3, 3]
+        roi = scene.AddNewNodeByClass("vtkMRMLMarkupsROINode", scene.GenerateUniqueName(_("Region")))
+        roi.SetCenter((points.min(axis=0) + points.max(axis=0)) / 2)
+        roi.SetSize(np.ptp(points, axis=0) + _NEW_REGION_MM)
+        roi.GetDisplayNode().SetFillVisibility(False)
+        roi.GetDisplayNode().SetPropertiesLabelVisibility(False)
+        self._set_region(roi)

@@ -1,0 +1,109 @@
+"""The scan itself in the 3D view: a volume rendering to click on, or a MIP to compare with."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import slicer
+from slicer.i18n import tr as _
+from vtkmodules.vtkCommonDataModel import vtkPiecewiseFunction
+from vtkmodules.vtkRenderingCore import vtkColorTransferFunction
+
+from AneurysmSegmentationLib import display
+from AneurysmSegmentationLib.sections.state import State
+from neuroct.panel.controls import allow
+from neuroct.scene.frames import lps_to_ras
+
+if TYPE_CHECKING:
+    from AneurysmSegmentationLib.widget import AneurysmSegmentationWidget
+
+MIP, COMPOSITE = slicer.vtkMRMLViewNode.MaximumIntensityProjection, slicer.vtkMRMLViewNode.Composite
+_MIP_MARGIN_MM = 7.0  # enough for the parent artery; more brings the skull base in front of it
+_OPAQUE_BY = 0.1  # of the window, above its level
+
+
+class Rendering:
+    """Both follow the window of the slice views. The user's own volume rendering settings are left alone."""
+
+    def __init__(self, panel: "AneurysmSegmentationWidget") -> None:
+        self._panel = panel
+        self._buttons = {COMPOSITE: panel.ui.renderingButton, MIP: panel.ui.mipButton}
+        for technique, button in self._buttons.items():
+            panel.on_click(button, partial(self._toggle, technique))
+
+    @property
+    def technique(self) -> int | None:
+        node = self._panel.case and self._panel.case.find("rendering")
+        return self._panel.chosen.get("technique") if node and node.GetVisibility() else None
+
+    def refresh(self, state: State) -> None:
+        scan, obstacle = self._panel.scan_node, self._panel.obstacle
+        if scan:
+            obstacle = None if not self._panel.logic.is_lumen(scan) else _("This needs a scan.")
+        for technique, button in self._buttons.items():
+            allow(button, obstacle)
+            button.setChecked(technique == self.technique)
+        for surface in display.surfaces(self._panel.chosen) if scan else ():
+            surface.GetDisplayNode().SetVisibility3D(self.technique != MIP)
+        if self.technique is not None:
+            self._crop(state)
+            self._follow_window()
+            self._panel.watch(scan.GetDisplayNode(), "ModifiedEvent", then=self._follow_window)
+
+    def hide(self) -> None:
+        if self.technique is not None:
+            self._panel.chosen.find("rendering").SetVisibility(False)
+            _set_technique(COMPOSITE)
+
+    def _toggle(self, technique: int) -> None:
+        if technique == self.technique:
+            self.hide()
+            return
+        self._panel.chosen.set("technique", technique)
+        _set_technique(technique)
+        self._display_node().SetVisibility(True)
+        if not self._panel.state.record:
+            self._panel.views.frame(self._panel.chosen.find("region") or self._panel.scan_node)
+
+    def _display_node(self) -> Any:
+        case, scene = self._panel.chosen, slicer.mrmlScene
+        if not case.find("rendering"):
+            kind = slicer.modules.volumerendering.logic().GetDefaultRenderingMethod()
+            node = scene.AddNewNodeByClass(kind or "vtkMRMLGPURayCastVolumeRenderingDisplayNode")
+            node.SetAndObserveVolumePropertyNodeID(scene.AddNewNodeByClass("vtkMRMLVolumePropertyNode").GetID())
+            node.SetVisibility(False)
+            case.scan_node.AddAndObserveDisplayNodeID(node.GetID())
+            case.assign("rendering", node)
+        return case.find("rendering")
+
+    def _crop(self, state: State) -> None:
+        """A MIP of the whole head shows only the skull, so it is of a cube around the aneurysm."""
+        case, box = self._panel.chosen, self._panel.chosen.find("region")
+        if self.technique == MIP and state.entry:
+            if not (box := case.find("mip_box")):
+                box = case.ensure("mip_box", "vtkMRMLMarkupsROINode", "MIP box")
+                box.SetDisplayVisibility(False)
+            box.SetCenter(lps_to_ras(state.entry["centre_lps"]))
+            box.SetSize([2 * ((state.entry.get("max_size_mm") or 0) + _MIP_MARGIN_MM)] * 3)
+        self._display_node().SetAndObserveROINodeID(box.GetID() if box else None)
+        self._display_node().SetCroppingEnabled(box is not None)
+
+    def _follow_window(self) -> None:
+        window = self._panel.scan_node.GetDisplayNode()
+        low, level, high = window.GetWindowLevelMin(), window.GetLevel(), window.GetWindowLevelMax()
+        colours, opacity = vtkColorTransferFunction(), vtkPiecewiseFunction()
+        if self.technique == MIP:
+            colours.AddRGBSegment(low, 0, 0, 0, high, 1, 1, 1)
+            opacity.AddSegment(low, 1, high, 1)
+        else:
+            colours.AddRGBSegment(level, 0.75, 0.45, 0.35, high, 1, 0.97, 0.9)
+            opacity.AddSegment(level - _OPAQUE_BY * (high - low), 0, level + _OPAQUE_BY * (high - low), 1)
+        properties = self._display_node().GetVolumePropertyNode()
+        properties.SetColor(colours)
+        properties.SetScalarOpacity(opacity)
+        properties.GetVolumeProperty().SetShade(self.technique != MIP)
+        properties.GetVolumeProperty().SetInterpolationTypeToLinear()
+
+
+def _set_technique(technique: int) -> None:
+    for view in slicer.util.getNodesByClass("vtkMRMLViewNode"):
+        view.SetRaycastTechnique(technique)

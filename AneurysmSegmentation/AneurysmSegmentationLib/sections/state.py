@@ -1,0 +1,60 @@
+"""What one refresh of the panel reads from the scene."""
+
+from dataclasses import dataclass, field
+
+from slicer.i18n import tr as _
+
+from AneurysmSegmentationLib import display, segments
+from AneurysmSegmentationLib.logic import AneurysmSegmentationLogic
+from AneurysmSegmentationLib.sacs import Sac, read_sacs
+from AneurysmSegmentationLib.stored import NOT_MEASURED
+from AneurysmSegmentationLib.values import Value, values_of
+from neuroct.results.record import Record
+from neuroct.scene.case import Case
+
+
+@dataclass(frozen=True)
+class State:
+    """`number` is the selected aneurysm's. The three obstacles say why a control is disabled, or are None.
+
+    no_result: there is no result that is up to date.
+    no_aneurysm: the same, or it has no aneurysm.
+    no_method: training, region and parameters would change nothing.
+    """
+
+    no_result: str | None
+    no_aneurysm: str | None
+    no_method: str | None
+    record: Record | None = None
+    outdated: str | None = NOT_MEASURED
+    sacs: list[Sac] = field(default_factory=list)
+    number: int | None = None
+
+    @property
+    def sac(self) -> Sac | None:
+        return self.sacs[self.number - 1] if self.number else None
+
+    @property
+    def entry(self) -> Record | None:
+        """The selected aneurysm in the record."""
+        return self.record["aneurysms"][self.number - 1] if self.record and self.number else None
+
+    @property
+    def values(self) -> dict[str, Value]:
+        return values_of(self.record, self.number - 1, self.sac) if self.record and self.number and self.sac else {}
+
+
+def read_state(logic: AneurysmSegmentationLogic, case: Case | None, obstacle: str | None) -> State:
+    if case is None:
+        return State(obstacle, obstacle, obstacle)
+    outdated, no_method = logic.outdated(case.scan_node), None
+    if logic.is_lumen(case.scan_node):
+        no_method = _("These vessels are already segmented. This applies to a scan.")
+    elif case.get("segmentation_edited") or (outdated and segments.has_edits(case)):
+        no_method = _("This would replace your edited segments. Press Discard edits first.")
+    no_result = obstacle or (_(outdated) if outdated else None)
+    if outdated == NOT_MEASURED:
+        return State(no_result, no_result, no_method)
+    number = display.selected(case)
+    no_aneurysm = no_result or (None if number else _(NOT_MEASURED))
+    return State(no_result, no_aneurysm, no_method, case.get("record"), outdated, read_sacs(case), number)

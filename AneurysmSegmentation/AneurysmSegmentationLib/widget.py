@@ -1,0 +1,145 @@
+"""The panel. It draws itself from the scene, and leaves all work to the logic."""
+
+from collections.abc import Callable
+from typing import Any
+
+import qt
+import slicer
+from slicer.i18n import tr as _
+
+from AneurysmSegmentationLib import segments
+from AneurysmSegmentationLib.logic import AneurysmSegmentationLogic
+from AneurysmSegmentationLib.parameters import Request
+from AneurysmSegmentationLib.sections.agreement import Agreement
+from AneurysmSegmentationLib.sections.classifier import ClassifierSection
+from AneurysmSegmentationLib.sections.coils import Coils
+from AneurysmSegmentationLib.sections.corrections import Corrections
+from AneurysmSegmentationLib.sections.follow_up import FollowUp
+from AneurysmSegmentationLib.sections.follower import Follower
+from AneurysmSegmentationLib.sections.method import Method
+from AneurysmSegmentationLib.sections.rendering import Rendering
+from AneurysmSegmentationLib.sections.results import Results
+from AneurysmSegmentationLib.sections.state import read_state
+from AneurysmSegmentationLib.sections.views import Views
+from AneurysmSegmentationLib.values import write_values
+from neuroct.panel.base import CasePanel
+from neuroct.panel.controls import allow
+from neuroct.panel.export import Export
+from neuroct.scene.task import Task
+
+
+class AneurysmSegmentationWidget(CasePanel):
+    def build(self) -> None:
+        ui, scene = self.ui, slicer.mrmlScene
+        self.logic = AneurysmSegmentationLogic(scene)
+        self.state = read_state(self.logic, None, self.obstacle)
+        self.is_following = False
+        self._keys: list[qt.QShortcut] = []
+        self._click_button = self.place_button(
+            ui.clickButton, "clicks", lambda: self.logic.clicks(self.scan_node), many=False
+        )
+        self.bind_key("A", ui.clickButton)
+        self.on_click(ui.measureButton, self._measure_again)
+        self.on_click(ui.removeButton, self._remove)
+        self.follower, self.results, self.views = Follower(self), Results(self), Views(self)
+        self.rendering, self.corrections, self.classifier = Rendering(self), Corrections(self), ClassifierSection(self)
+        self.method, self.coils = Method(self), Coils(self)
+        self.follow_up, self.agreement = FollowUp(self), Agreement(self)
+        self.export = Export(self, ui.exportArea, "aneurysms", lambda folder: self.logic.export(self.scan_node, folder))
+        self.addObserver(scene, scene.StartSaveEvent, lambda *_arguments: self.results.label_calipers(None))
+        self.addObserver(scene, scene.EndSaveEvent, self.request_refresh)
+
+    def enter(self) -> None:
+        super().enter()
+        for key in self._keys:
+            key.enabled = True
+
+    def exit(self) -> None:
+        super().exit()
+        self.results.label_calipers(None)
+        for key in self._keys:
+            key.enabled = False
+
+    def cleanup(self) -> None:
+        super().cleanup()
+        for key in self._keys:
+            key.setParent(None)
+
+    def forget(self) -> None:
+        self.results.label_calipers(None)
+        self.rendering.hide()
+        for part in (self.logic, self.follower, self.classifier, self.export):
+            part.forget()
+        self.state = read_state(self.logic, None, self.obstacle)
+
+    def refresh(self) -> None:
+        ui, case = self.ui, self.case
+        state = self.state = read_state(self.logic, case, self.obstacle)
+        if case:
+            self.follower.watch(state)
+            with self.reporting():
+                self.is_following = self.follower.catch_up(state) or self.job.running
+            if state.record:
+                write_values(case, outdated=bool(state.outdated))
+        allow(ui.clickButton, None if case else self.obstacle)
+        ui.clickButton.text = _("Click another aneurysm") if state.sacs else _("Click an aneurysm")
+        nothing = case and Request.of(case).is_empty and not state.record
+        allow(ui.measureButton, self.obstacle or (state.no_result if nothing else None))
+        sections = (
+            self.results,
+            self.views,
+            self.rendering,
+            self.corrections,
+            self.classifier,
+            self.method,
+            self.coils,
+        )
+        for section in (*sections, self.follow_up, self.agreement):
+            section.refresh(state)
+        self.export.refresh(state.no_result)
+        ui.hintLabel.text = self._hint()
+        ui.hintLabel.setVisible(not self.job.running)
+
+    def correct(self, task: Task, done: Callable[[Any], Any] | None = None) -> None:
+        """Run a task that needs the last run: at once if that is at hand, and else in the background."""
+        if not self.logic.is_loaded(self.scan_node):
+            self.start(task, done)
+            return
+        with slicer.util.RenderBlocker():
+            outcome = task.run()
+            if done:
+                done(outcome)
+
+    def bind_key(self, key: str, button: qt.QAbstractButton) -> None:
+        """The key presses the button while this module is open, wherever the mouse is."""
+        shortcut = qt.QShortcut(qt.QKeySequence(key), slicer.util.mainWindow())
+        shortcut.enabled = False
+        shortcut.activated.connect(button.click)
+        self._keys.append(shortcut)
+
+    def _hint(self) -> str:
+        if not self.case:
+            return _("Load a CT angiogram. There is a phantom to try in Sample Data, under NeuroCT.")
+        if self._click_button.placing:
+            return _("Click inside the sac in a slice view, or on it in the 3D view.")
+        if hint := self.corrections.hint or self.classifier.hint:
+            return hint
+        if self.state.sacs:
+            return _("Check the outline and the neck before you rely on the values. Caliper ends can be dragged.")
+        return _("Find the aneurysm in the slices or in 3D, press the button above, and click it.")
+
+    def _measure_again(self) -> None:
+        discard = self.logic.would_discard_edits(self.scan_node)
+        if not discard or slicer.util.confirmYesNoDisplay(_("This will discard your edits and corrections. Continue?")):
+            self.follower.measure(discard_edits=discard)
+
+    def _remove(self) -> None:
+        sac, last = self.state.sac, len(self.state.sacs) == 1 and not Request.of(self.chosen).all_vessels
+        has_work = sac.is_corrected or sac.coils or (last and segments.has_edits(self.chosen))
+        if has_work and not slicer.util.confirmYesNoDisplay(
+            _("Remove this aneurysm, with your corrections and coils?")
+        ):
+            return
+        self.logic.remove_aneurysm(self.scan_node, self.state.number)
+        if last:
+            self.follower.measure(discard_edits=True)
