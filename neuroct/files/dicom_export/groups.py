@@ -1,7 +1,7 @@
 """Sorts the content of a `result.json` into the groups of a measurement report."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -44,17 +44,22 @@ def groups_of(record: Mapping[str, Any]) -> list[Group]:
     comments = [*(f"Warning: {warning}" for warning in record["warnings"]), DISCLAIMER]
     if record["workflow"] == "ventricles":
         return _ventricle_groups(record, comments)
-    return [_sac_group(number, sac, comments) for number, sac in enumerate(record["aneurysms"], 1)]
+    return [group for number, sac in enumerate(record["aneurysms"], 1) for group in _sac_groups(number, sac, comments)]
 
 
-def _sac_group(number: int, sac: Mapping[str, Any], comments: list[str]) -> Group:
+def _sac_groups(number: int, sac: Mapping[str, Any], comments: list[str]) -> Iterator[Group]:
+    """A group that refers to a segment may hold no coordinates, so the calipers get one of their own."""
     segment, quantities = sac_segment(number), {**QUANTITIES, "packing_density": PACKING_DENSITY}
     values = [
-        Value(key, quantity, sac[key], sac.get(f"{key}_interval"), _calipers(sac, [key]))
+        Value(key, quantity, sac[key], sac.get(f"{key}_interval"))
         for key, quantity in quantities.items()
         if sac.get(key) is not None
     ]
-    return Group(segment.name, segment.type, values, _remarks(sac, quantities) + comments, segment.label)
+    comments = _remarks(sac, quantities) + comments
+    yield Group(segment.name, segment.type, values, comments, segment.label)
+    lengths = [replace(one, interval=None, calipers=_calipers(sac, [one.key])) for one in values]
+    if drawn := [one for one in lengths if one.calipers]:
+        yield Group(f"{segment.name} calipers", segment.type, drawn, comments)
 
 
 def _ventricle_groups(record: Mapping[str, Any], comments: list[str]) -> list[Group]:

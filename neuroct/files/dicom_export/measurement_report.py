@@ -1,6 +1,7 @@
 """Measured values as a DICOM structured report, template TID 1500."""
 
 from collections.abc import Iterator, Sequence
+from zlib import crc32
 
 import highdicom as hd
 from pydicom.uid import generate_uid
@@ -12,7 +13,7 @@ from neuroct.files.dicom_export.source import PRODUCT, Source, new_uid
 from neuroct.segments import Code
 
 SERIES_NUMBER_OFFSET = 8000
-OWN_SCHEME = "99NEUROCT"  # for what no standard has a code for; its values are the names in result.json
+OWN_SCHEME = "99NEUROCT"  # for what no standard has a code for
 UNITS = {
     "mm": Code("mm", "millimeter", "UCUM"),
     "mm²": Code("mm2", "square millimeter", "UCUM"),
@@ -83,8 +84,13 @@ def _measurements(value: Value, frame_of_reference_uid: str) -> Iterator[hd.sr.M
     label, unit = value.quantity.label, concept(UNITS[value.quantity.unit])
     scale = 100 if value.quantity.unit == "%" else 1
     lines = [hd.sr.CoordinatesForMeasurement3D("POLYLINE", ends, frame_of_reference_uid) for ends in value.calipers]
-    name = STANDARD_NAMES.get(value.key, Code(value.key, label, OWN_SCHEME))
+    name = STANDARD_NAMES.get(value.key, _own_code(value.key, label))
     yield hd.sr.Measurement(concept(name), round(scale * value.number, 4), unit, referenced_coordinates=lines or None)
     for end, number in zip(("low", "high"), value.interval or (), strict=False):
-        name = Code(f"{value.key}_{end}", f"{label}, {end} end of the 90 % interval", OWN_SCHEME)
+        name = _own_code(f"{value.key}_{end}", f"{label}, {end} end of the 90 % interval")
         yield hd.sr.Measurement(concept(name), round(scale * number, 4), unit)
+
+
+def _own_code(key: str, meaning: str) -> Code:
+    """From the value's name in result.json, which never changes. Readers stumble over codes of over 16 characters."""
+    return Code(f"{crc32(key.encode()):08X}", meaning, OWN_SCHEME)

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from pydicom import Dataset
+
 from neuroct.errors import InputError
 from neuroct.files.dicom_export.groups import groups_of
 from neuroct.files.dicom_export.measurement_report import build_report
@@ -35,13 +37,13 @@ def write_dicom(
         try:
             source = read_source(series, scan, labels)
             segmentation = build_segmentation(source, segments, title)
-            objects = {SEGMENTATION: segmentation}
-            if groups:
-                objects[MEASUREMENTS] = build_report(source, segmentation, groups, title)
         except InputError as error:
             return (f"No DICOM objects were written. {error}",)
         except DAMAGE:
             return ("No DICOM objects were written: the scan's files are gone, or lack the UIDs to refer to them.",)
+        objects: dict[str, Dataset] = {SEGMENTATION: segmentation}
+        if groups:
+            objects[MEASUREMENTS] = build_report(source, segmentation, groups, title)
         for name, dataset in objects.items():
             for element in source.identity:
                 dataset.add(element)
