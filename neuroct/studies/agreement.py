@@ -35,7 +35,9 @@ class Pairing:
 
     @property
     def difference(self) -> str:
-        sides = ("first session", "second") if self.kind is Kind.REPEATABILITY else (self.first, self.second)
+        sides = (
+            (f"{self.first}: first session", "second") if self.kind is Kind.REPEATABILITY else (self.first, self.second)
+        )
         return " \N{MINUS SIGN} ".join(sides)
 
 

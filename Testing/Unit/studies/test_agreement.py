@@ -1,10 +1,14 @@
+from dataclasses import asdict
+
 import numpy as np
 import pytest
 
+from neuroct.cli import main
 from neuroct.errors import InputError
+from neuroct.files.tables import read_table, write_table
 from neuroct.studies.agreement import Kind, study_agreement
 from neuroct.studies.bland_altman import Z, limits_of_agreement
-from neuroct.studies.ratings import Rating, append_ratings, read_ratings
+from neuroct.studies.ratings import COLUMNS, Rating, append_ratings, read_ratings
 
 # Peak expiratory flow (l/min) of 17 people, twice on each of two meters. The data, and the figures that the tests
 # call published, are from Bland and Altman, Lancet 1986; 327: 307-310.
@@ -140,3 +144,17 @@ def test_pinned_values_are_appended_once_and_never_replaced(tmp_path):
         ("=1+1", "automatic", 4.0),
         ("=1+1", "Kim", 4.4),
     ]
+
+
+def test_the_command_prints_the_papers_table_and_writes_limits_and_plots(tmp_path, capsys):
+    names = {"large": "<b>", "mini": "=1+1"}
+    ratings = ratings_of({(names[rater], session): values for (rater, session), values in PEAK_FLOW.items()})
+    write_table(tmp_path / "flow.csv", COLUMNS, map(asdict, ratings))
+    with pytest.raises(SystemExit, match="0"):
+        main(["agreement", str(tmp_path / "flow.csv")])
+    assert "flow  4.9 ± 21.7  -2.9 ± 28.9  -6.0 ± 33.2" in capsys.readouterr().out
+    row = read_table(tmp_path / "flow-agreement/agreement.csv", ["measure"]).rows[-1]
+    assert (row.text("second"), row.number("single_reading_sd")) == ("=1+1", pytest.approx(37.7, abs=0.05))
+    page = (tmp_path / "flow-agreement/report.html").read_text(encoding="utf-8")
+    assert page.count("data:image/svg+xml") == 3
+    assert "&lt;b&gt; vs =1+1" in page

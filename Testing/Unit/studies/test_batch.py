@@ -1,0 +1,150 @@
+import os
+import shutil
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import joblib
+import psutil
+import pytest
+from distributed import LocalCluster
+
+from neuroct.aneurysm import AneurysmParameters
+from neuroct.cli import main
+from neuroct.errors import InputError
+from neuroct.files.nrrd import write_volume
+from neuroct.files.tables import read_table, write_table
+from neuroct.phantoms.angiogram import aneurysm_phantom
+from neuroct.studies.batch import Settings, Status, Workflow, dask_workers, local_workers, read_cohort, run_batch
+from Testing.Unit.studies.dying import DyingOnOneCase
+
+SETTINGS = Settings(Workflow.ANEURYSM)
+SAC_RADII_MM = {"small": 2.5, "<b>": 3.0, "=1+1": 3.5}
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    """Three scans and a damaged one in cohort.csv, and the results of an unbroken run in out/."""
+    folder = tmp_path_factory.mktemp("cohort")
+    for number, radius_mm in enumerate(SAC_RADII_MM.values()):
+        write_volume(folder / f"{number}.nrrd", aneurysm_phantom(radius_mm, bone_gap_mm=None).scan)
+    (folder / "3.nrrd").write_text("not a scan")
+    names = [*SAC_RADII_MM, "damaged"]
+    rows = [{"case": name, "scan": f"{number}.nrrd", "l": 0, "p": 0, "s": 0} for number, name in enumerate(names)]
+    write_table(folder / "cohort.csv", list(rows[0]), rows)
+    run_here(folder)
+    return folder
+
+
+@pytest.fixture
+def copy(finished, tmp_path):
+    return shutil.copytree(finished, tmp_path / "copy")
+
+
+def run_here(folder, cases=None, settings=SETTINGS):
+    with ThreadPoolExecutor(1) as workers:
+        return run_batch(cases or read_cohort(folder / "cohort.csv"), settings, folder / "out", workers)
+
+
+def table_of(folder):
+    return (folder / "out/batch.csv").read_bytes()
+
+
+def test_the_table_has_every_case_in_order_with_its_values_or_its_error(finished):
+    *good, bad = read_table(finished / "out/batch.csv", ["case"]).rows
+    assert {row.text("case"): row.number("width_mm") / 2 for row in good} == pytest.approx(SAC_RADII_MM, abs=0.3)
+    assert all(row.number("neck_mm_low") < row.number("neck_mm") < row.number("neck_mm_high") for row in good)
+    assert (bad.text("status"), bad.text("width_mm")) == ("failed", "")
+    assert "3.nrrd" in bad.text("messages")
+    assert b"\n'=1+1," in table_of(finished)
+
+
+def test_the_index_puts_trouble_first_and_shows_a_thumbnail_of_each_result(finished):
+    page = (finished / "out/index.html").read_text(encoding="utf-8")
+    assert page.index("<b>damaged</b>") < page.index("<b>small</b>")
+    assert "<b>&lt;b&gt;</b>" in page
+    pictures = [part.split('"')[0] for part in page.split('<img src="')[1:]]
+    assert [(finished / "out" / picture).is_file() for picture in pictures] == [True] * 3
+
+
+def test_a_second_run_skips_what_is_finished_even_after_a_move(finished, copy):
+    assert [outcome.reused for outcome in run_here(copy)] == [True, True, True, False]
+    assert table_of(copy) == table_of(finished)
+
+
+def test_a_second_run_redoes_a_changed_scan_click_or_setting_and_a_broken_folder(copy):
+    first, second, third, _ = read_cohort(copy / "cohort.csv")
+    shutil.copy2(third.scan, first.scan)
+    (copy / "out" / third.folder / "report.html").unlink()
+    outcomes = run_here(copy, [first, replace(second, clicks_lps=((0.5, 0, 0),)), third])
+    assert not any(outcome.reused for outcome in outcomes)
+    assert outcomes[0].record["aneurysms"] == outcomes[2].record["aneurysms"]
+    (outcome,) = run_here(copy, [third], replace(SETTINGS, aneurysm=AneurysmParameters(neighbours=7)))
+    assert outcome.record["parameters"]["neighbours"] == 7
+
+
+def test_a_table_that_is_not_ours_is_refused_before_any_case_runs(copy):
+    shutil.rmtree(copy / "out")
+    (copy / "out").mkdir()
+    (copy / "out/batch.csv").write_text("mine")
+    with pytest.raises(InputError, match="not NeuroCT's"):
+        run_here(copy)
+    assert [path.name for path in (copy / "out").iterdir()] == ["batch.csv"]
+
+
+def test_a_batch_that_is_killed_leaves_no_worker_and_resumes_to_the_same_table(finished, copy):
+    shutil.rmtree(copy / "out")
+    call = ["batch", str(copy / "cohort.csv"), "--out", str(copy / "out"), "--workers", "1"]
+    batch = psutil.Popen([sys.executable, "-c", "from neuroct.cli import main; main()", *call])
+    while not list(copy.glob("out/cases/small/.neuroct-inputs")):
+        with pytest.raises(psutil.TimeoutExpired):
+            batch.wait(0.02)
+    workers = batch.children(recursive=True)
+    batch.kill()
+    _, alive = psutil.wait_procs(workers, timeout=60)
+    assert workers
+    assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in alive)
+    assert b"waiting" in table_of(copy)
+    assert run_here(copy)[0].reused
+    assert table_of(copy) == table_of(finished)
+
+
+def check_that_a_death_costs_one_case(folder, workers):
+    first, second, *_ = read_cohort(folder / "cohort.csv")
+    cases = [first, replace(first, name="fatal"), second]
+    outcomes = run_batch(cases, SETTINGS, folder / "out", DyingOnOneCase(workers))
+    assert [outcome.status is Status.FAILED for outcome in outcomes] == [False, True, False]
+    assert "worker died" in outcomes[1].error
+
+
+def test_a_local_worker_that_dies_costs_only_its_case(copy):
+    with local_workers(1) as workers:
+        check_that_a_death_costs_one_case(copy, workers)
+
+
+def test_local_workers_share_the_cores_and_leave_the_environment_as_it_was():
+    before = dict(os.environ)
+    with local_workers(joblib.cpu_count()) as workers:
+        assert workers.submit(os.getenv, "OPENBLAS_NUM_THREADS").result() == "1"
+    assert os.environ == before
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    quiet = {"allowed_failures": 0, "dashboard": False}
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": quiet}
+    with LocalCluster(n_workers=1, threads_per_worker=1, **options) as cluster:
+        yield cluster
+
+
+def test_a_dask_cluster_gives_the_same_table(finished, copy, cluster, capsys):
+    shutil.rmtree(copy / "out/cases/small")
+    with pytest.raises(SystemExit, match="1"):
+        main(["batch", str(copy / "cohort.csv"), "--out", str(copy / "out"), "--scheduler", cluster.scheduler_address])
+    assert "1 of 4 cases failed" in capsys.readouterr().err
+    assert table_of(copy) == table_of(finished)
+
+
+def test_a_dask_worker_that_dies_costs_only_its_case(copy, cluster):
+    with dask_workers(cluster.scheduler_address) as workers:
+        check_that_a_death_costs_one_case(copy, workers)

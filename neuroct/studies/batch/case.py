@@ -1,0 +1,80 @@
+"""A case of a cohort, what is to be done with it, and how that ended."""
+
+import re
+from dataclasses import dataclass, field
+from enum import StrEnum
+from hashlib import sha256
+from pathlib import Path
+
+from neuroct.aneurysm import AneurysmParameters
+from neuroct.results.record import Record
+from neuroct.ventricles import VentricleParameters
+
+CASES = "cases"
+# What every file system takes as a name; Windows keeps some words for devices.
+PLAIN_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][\w-]{0,59}", re.ASCII | re.IGNORECASE)
+
+
+class Workflow(StrEnum):
+    ANEURYSM = "aneurysm"
+    VESSELS = "vessels"
+    VENTRICLES = "ventricles"
+
+
+class Status(StrEnum):
+    """In the order in which they need a reader's attention."""
+
+    FAILED = "failed"
+    WARNING = "warning"
+    WAITING = "waiting"
+    OK = "ok"
+
+
+@dataclass(frozen=True)
+class Case:
+    """`points` is a file of further clicks, or of corrections to the ventricles. `problem` keeps it from running."""
+
+    name: str
+    scan: Path
+    clicks_lps: tuple[tuple[float, ...], ...] = ()
+    points: Path | None = None
+    series: str | None = None
+    problem: str | None = None
+
+    @property
+    def folder(self) -> str:
+        """Where its result goes, below the batch's folder."""
+        if PLAIN_NAME.fullmatch(self.name):
+            return f"{CASES}/{self.name}"
+        readable = "-".join(re.findall(r"[A-Za-z0-9]+", self.name))[:40] or "case"
+        return f"{CASES}/{readable}-{sha256(self.name.encode(errors='replace')).hexdigest()[:8]}"
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What every case shares."""
+
+    workflow: Workflow
+    aneurysm: AneurysmParameters = field(default_factory=AneurysmParameters)
+    ventricles: VentricleParameters = field(default_factory=VentricleParameters)
+    training: Path | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`record` is the content of the case's `result.json`; `reused` says that an earlier run wrote it."""
+
+    case: Case
+    record: Record | None = None
+    error: str | None = None
+    reused: bool = False
+
+    @property
+    def messages(self) -> list[str]:
+        return self.record["warnings"] if self.record else [self.error] if self.error else []
+
+    @property
+    def status(self) -> Status:
+        if self.record:
+            return Status.WARNING if self.messages else Status.OK
+        return Status.FAILED if self.error else Status.WAITING

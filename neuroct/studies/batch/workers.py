@@ -1,0 +1,97 @@
+"""Where a batch's cases run: local processes or a Dask cluster, both behind `concurrent.futures.Executor`."""
+
+import multiprocessing
+import os
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager
+from queue import LifoQueue
+from typing import Any
+
+import joblib
+
+from neuroct.errors import InputError
+
+THREAD_LIMITS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+    "ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS",
+    "VTK_SMP_MAX_THREADS",
+)
+
+
+@contextmanager
+def local_workers(count: int | None = None) -> Iterator[Executor]:
+    """One process a core, unless `count` says otherwise. Together they run no more threads than there are cores."""
+    cores = joblib.cpu_count()  # unlike os.cpu_count, it heeds a container's or a job scheduler's share
+    count, before = count or cores, dict(os.environ)
+    # The libraries read these as they load, which is before any code of ours runs in a new process.
+    os.environ.update(dict.fromkeys(THREAD_LIMITS, str(max(1, cores // count))))
+    try:
+        with _SeparateProcesses(count) as executor:
+            yield executor
+    finally:
+        for name in THREAD_LIMITS:
+            del os.environ[name]
+        os.environ.update(before)
+
+
+@contextmanager
+def dask_workers(scheduler: str) -> Iterator[Executor]:
+    """The workers need the same NeuroCT, and must see the scans and the results under the same paths."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("A cluster needs Dask. Install NeuroCT with its 'dask' extra.") from None
+    try:
+        client = Client(scheduler, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {scheduler}. Give its address as tcp://HOST:PORT.") from error
+    with client:
+        yield client.get_executor(pure=False)
+
+
+class _SeparateProcesses(Executor):
+    """A pool for each process: in a shared pool, one process that dies takes every unfinished case with it."""
+
+    def __init__(self, count: int) -> None:
+        self._threads = ThreadPoolExecutor(count)
+        self._idle = LifoQueue[ProcessPoolExecutor]()
+        for _ in range(count):
+            self._idle.put(_one_process())
+
+    def submit(self, function: Callable, /, *args: Any, **kwargs: Any) -> Future:
+        return self._threads.submit(self._call, function, *args, **kwargs)
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        self._threads.shutdown(wait, cancel_futures=cancel_futures)
+        while not self._idle.empty():
+            self._idle.get().shutdown(wait)
+
+    def _call(self, function: Callable, /, *args: Any, **kwargs: Any) -> Any:
+        process = self._idle.get()
+        try:
+            return process.submit(function, *args, **kwargs).result()
+        except BrokenExecutor:
+            process = _one_process()
+            raise
+        finally:
+            self._idle.put(process)
+
+
+def _one_process() -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), initializer=_end_with_parent)
+
+
+def _end_with_parent() -> None:
+    """A worker that outlived a killed batch would write into the folders of the run that resumes it."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
