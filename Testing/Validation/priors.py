@@ -1,0 +1,22 @@
+"""The bundled prior was built from the data folder's heads, so each is scored with a prior built without it."""
+
+from functools import cache
+from pathlib import Path
+
+from neuroct.ventricles.build_prior import build_prior, read_head
+from Testing.Validation.simulation.head import head_files
+
+FOLDS = 3
+
+
+def prior_without(name: str, data: Path, out: Path) -> Path:
+    """Built from the other folds: fewer heads than the bundled prior has, so the figures err on the low side."""
+    return _prior_of_fold(list(head_files(data)).index(name) % FOLDS, data, out)
+
+
+@cache
+def _prior_of_fold(fold: int, data: Path, out: Path) -> Path:
+    others = [path for index, path in enumerate(head_files(data).values()) if index % FOLDS != fold]
+    path = out / f"prior-{fold}.npz"
+    build_prior(list(map(read_head, others))).save(path)
+    return path
