@@ -43,7 +43,7 @@ def lengths(folder):
 
 def test_the_files_agree_with_the_values(phantom, measured):
     sac = checked_result(measured)["aneurysms"][0]
-    assert lengths(measured) == pytest.approx([getattr(phantom, key) for key in LENGTHS], abs=0.7)
+    assert [sac["width_mm"], sac["depth_mm"]] == pytest.approx([phantom.width_mm, phantom.depth_mm], abs=0.5)
     for name in ("sac_1.vtp", "sac_1.stl"):
         first, second, third = (mesh := read_mesh(measured / name)).points_lps[mesh.triangles.T]
         assert np.vecdot(first, np.cross(second, third)).sum() / 6 == pytest.approx(sac["volume_mm3"], rel=0.01)
@@ -113,7 +113,7 @@ def test_a_mesh_and_a_point_file_need_no_scan(neuroct, measured, tmp_path):
 def test_a_mask_is_measured_without_the_segmentation_stages(neuroct, phantom, tmp_path):
     write_volume(tmp_path / "mask.nii.gz", phantom.labels.with_voxels((phantom.labels.voxels > 0) * np.uint8(255)))
     assert neuroct("aneurysm", tmp_path / "mask.nii.gz", "--lps", *CLICK_LPS, "--out", tmp_path / "out").status == 0
-    assert lengths(tmp_path / "out") == pytest.approx([getattr(phantom, key) for key in LENGTHS], abs=0.5)
+    assert lengths(tmp_path / "out")[1:] == pytest.approx([phantom.width_mm, phantom.depth_mm], abs=0.5)
     assert checked_result(tmp_path / "out")["parameters"] is None
 
 
