@@ -13,6 +13,8 @@ from neuroct.files.table_cells import Cell, cell_to_number, cell_to_text, decima
 USUAL_DECIMAL_MARKS = {",": ".", ";": ",", "\t": "."}  # by delimiter
 ENCODING = "utf-8-sig"  # without the byte order mark, Excel garbles accents
 
+Line = tuple[int, list[str]]  # its number and its cells
+
 
 @dataclass(frozen=True)
 class Row:
@@ -90,7 +92,7 @@ def append_rows(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, 
         raise _unwritable(path, error) from None
 
 
-def _find_header(path: Path, required: Sequence[str]) -> tuple[str, tuple[str, ...], Iterator[tuple[int, list[str]]]]:
+def _find_header(path: Path, required: Sequence[str]) -> tuple[str, tuple[str, ...], list[Line]]:
     """The delimiter under which a line names the required columns, that line's names, and the lines after it."""
     try:
         text = path.read_text(encoding=ENCODING)
@@ -100,22 +102,24 @@ def _find_header(path: Path, required: Sequence[str]) -> tuple[str, tuple[str, .
         raise InputError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from None
     missing = list(required)
     for delimiter in USUAL_DECIMAL_MARKS:
-        lines = _split_lines(path, text, delimiter)
-        for _, cells in lines:
+        for header_line, cells in _split_lines(path, text, delimiter, strict=False):
             names = tuple(map(plain_name, cells))
             missing = min(missing, [name for name in required if name not in names], key=len)
             if not missing:
-                return delimiter, names, lines
+                lines = _split_lines(path, text, delimiter, strict=True)  # or an unclosed quote would swallow rows
+                return delimiter, names, [(line, cells) for line, cells in lines if line > header_line]
     raise InputError(f"{path} has no column named {' or '.join(missing)}. It needs the headings {', '.join(required)}.")
 
 
-def _split_lines(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+def _split_lines(path: Path, text: str, delimiter: str, strict: bool) -> Iterator[Line]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
+    line = 1
     try:
         for cells in reader:
-            yield reader.line_num, [cell.strip() for cell in cells]
+            yield line, [cell.strip() for cell in cells]
+            line = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"{path}, line {reader.line_num} is not CSV: {error}.") from None
+        raise InputError(f"{path}, line {line} is not CSV ({error}). Check its quotation marks.") from None
 
 
 def _is_header(cells: list[str], required: Sequence[str]) -> bool:

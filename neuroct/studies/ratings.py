@@ -1,5 +1,6 @@
 """The table of an agreement study: one row for each case, rater, session and measure."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -60,11 +61,12 @@ def append_ratings(
         raise InputError("Nothing has been pinned yet. Pin the neck, the width or the depth first.")
     ratings = read_ratings(path) if path.exists() and path.stat().st_size else []
     held = {
-        (rating.rater.casefold(), rating.session.casefold(), plain_name(rating.measure))
+        (rating.rater.casefold(), _comparable("session", rating.session), plain_name(rating.measure))
         for rating in ratings
-        if rating.case.casefold() == case.casefold() and rating.value is not None
+        if _comparable("case", rating.case) == _comparable("case", case) and rating.value is not None
     }
-    if repeated := [measure for measure in pinned if (rater.casefold(), session.casefold(), measure) in held]:
+    sitting = rater.casefold(), _comparable("session", session)
+    if repeated := [measure for measure in pinned if (*sitting, measure) in held]:
         raise InputError(
             f"{path} already has {repeated[0]} of case {case} by {rater} in session {session}. "
             "Choose another session, or remove that row."
@@ -84,4 +86,7 @@ def _name(row: Row, column: str) -> str:
 
 
 def _comparable(column: str, name: str) -> str:
+    """Spreadsheets turn 007 into 7, and other programs 7 into 7.0."""
+    if whole := re.fullmatch(r"0*(\d+)([.,]0)?", name):
+        return whole[1]
     return plain_name(name) if column == "measure" else name.casefold()

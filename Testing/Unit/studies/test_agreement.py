@@ -100,7 +100,7 @@ def test_what_cannot_be_compared_is_named():
 
 def test_letter_case_and_repeated_rows_make_no_new_rating(tmp_path):
     path = tmp_path / "ratings.csv"
-    path.write_text(HEADINGS + "a1,Kim,1,Neck (mm),4\nA1,KIM,1,neck_mm,4\nA1,Automatic,,NECK MM,#N/A\n")
+    path.write_text(HEADINGS + "a1,Kim,1,Neck (mm),4\nA1,KIM,1.0,neck_mm,4\nA1,Automatic,,NECK MM,#N/A\n")
     assert read_ratings(path) == [
         Rating("a1", "Kim", "1", "Neck (mm)", 4),
         Rating("a1", "automatic", "1", "Neck (mm)", None),

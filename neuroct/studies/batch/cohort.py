@@ -121,7 +121,7 @@ def _click_columns(path: Path, table: Table) -> tuple[str, ...]:
 
 def _case_of(row: Row, name: str, folder: Path, click_columns: tuple[str, ...]) -> Case:
     points = folder / row.text("points") if row.text("points") else None
-    case = Case(name, folder / row.text("scan"), points=points, series=row.text("series") or None)
+    case = Case(name, folder / row.text("scan"), points=points, series=row.text("series").removesuffix(".0") or None)
     if not row.text("scan"):
         return replace(case, problem=f"{row.place} names no scan.")
     if not any(map(row.text, click_columns)):
