@@ -20,6 +20,8 @@ _REPAINT_REACH_MM = 3.0
 _LEAST_REPAINTED_VOXELS = 4  # fewer is a slip of the brush
 _FILL_OPACITY = 0.15  # enough to tell sac from vessel, and little enough to judge the wall through it
 
+_last_signature: dict[tuple, Any] = {}
+
 
 def write(case: Case, run: Run, result: AneurysmResult) -> None:
     """It has no 3D surface and no outline: the models show the wall, which is finer than the voxels."""
@@ -34,7 +36,17 @@ def write(case: Case, run: Run, result: AneurysmResult) -> None:
 
 
 def signature(case: Case) -> Any:
-    return signature_of(case.find("segmentation"), _written(case)) if case.find("segmentation") else []
+    """It is asked for at every move of the mouse, so the voxels are counted only when VTK says that they changed."""
+    if not (node := case.find("segmentation")):
+        return []
+    found = (node.GetSegmentation().GetSegment(segment_id(one)) for one in _written(case))
+    images = [segment.GetRepresentation("Binary labelmap") if segment else None for segment in found]
+    transform = node.GetParentTransformNode()
+    stamp = (*(image and image.GetMTime() for image in images), transform and transform.GetTransformToWorldMTime())
+    if stamp not in _last_signature:
+        _last_signature.clear()
+        _last_signature[stamp] = signature_of(node, _written(case))
+    return _last_signature[stamp]
 
 
 def snapshot(case: Case) -> Snapshot:

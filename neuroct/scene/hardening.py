@@ -1,0 +1,58 @@
+"""A warped scan, resampled as Slicer's Harden would, but off the main thread.
+
+Interpolating blurs a scan by an amount that depends on where the new voxels fall, and a small sac feels it: on any
+other grid its neck could differ from the hardened scan's by some tenths of a millimetre.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import slicer
+from vtkmodules.vtkCommonMath import vtkMatrix4x4
+
+from neuroct.files.voxel_values import AIR_HU
+from neuroct.resample import unwarp
+from neuroct.scene.frames import ras_to_lps
+from neuroct.scene.scans import SceneScan
+from neuroct.scene.snapshot import Snapshot
+from neuroct.volume import Volume
+
+_LEAST_NEW_VOXEL = 1e-3  # Slicer's tolerance
+
+
+@dataclass(frozen=True, eq=False)
+class _HardenedSnapshot(Snapshot):
+    grid: Volume
+    outside: float
+
+    @cached_property
+    def volume(self) -> Volume:
+        return unwarp(self.voxels, self.grid, self._lps_to_index, self.labels, self.outside)
+
+
+def as_hardened(scan: SceneScan, node: Any) -> SceneScan:
+    """A tilted or uneven DICOM series is no warp: it keeps its slices, as on the command line."""
+    transform = node.GetParentTransformNode()
+    if transform and "acquisition transform" in transform.GetName():
+        transform = transform.GetParentTransformNode()
+    if not transform or transform.IsTransformToWorldLinear():
+        return scan
+    own, outside = scan.snapshot, max(node.GetImageBackgroundScalarComponentAsDouble(0), AIR_HU)
+    return replace(
+        scan, snapshot=_HardenedSnapshot(own.voxels, own.ijk_to_world, own.labels, _hardened_grid(node), outside)
+    )
+
+
+def _hardened_grid(node: Any) -> Volume:
+    """The node's own axes and spacing, from the corner of the box that holds it once it is warped."""
+    ras_to_ijk, bounds = vtkMatrix4x4(), [0.0] * 6
+    node.GetRASToIJKMatrix(ras_to_ijk)
+    node.GetSliceBounds(bounds, ras_to_ijk)
+    low, high = np.reshape(bounds, (3, 2)).T
+    ijk_to_ras = np.linalg.inv(slicer.util.arrayFromVTKMatrix(ras_to_ijk))[:3]
+    steps_lps = ras_to_lps(ijk_to_ras[:, :3].T)[::-1]
+    spacing_mm = np.linalg.norm(steps_lps, axis=1)
+    empty = np.broadcast_to(np.uint8(0), np.ceil(high - low - _LEAST_NEW_VOXEL).astype(int)[::-1])
+    return Volume(empty, spacing_mm, ras_to_lps(ijk_to_ras @ [*(low + 0.5), 1]), steps_lps / spacing_mm[:, None])
