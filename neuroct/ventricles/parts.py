@@ -13,7 +13,3 @@ class Part(IntEnum):
     def key(self) -> str:
         """The name under which results list this part."""
         return self.name.lower()
-
-    @property
-    def segment_name(self) -> str:
-        return f"{self.key.replace('_', ' ').capitalize()} ventricle"

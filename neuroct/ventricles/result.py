@@ -2,26 +2,49 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import StrEnum
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from neuroct.ventricles.indices import Indices
+from neuroct.ventricles.anatomy import Anatomy
+from neuroct.ventricles.cautions import Coverage
+from neuroct.ventricles.fluid import Fluid
+from neuroct.ventricles.head import Head
+from neuroct.ventricles.indices import SPANS_OF_INDEX, Indices
+from neuroct.ventricles.mixture import BRAIN, COMPONENTS, CSF, HU, gaussian
+from neuroct.ventricles.outline import Region, Stage
 from neuroct.ventricles.parameters import VentricleParameters
+from neuroct.ventricles.partial_volume import mixed_mean_hu, mixed_sd_hu
+from neuroct.ventricles.pose import Pose
+from neuroct.ventricles.tissues import Tissues
 from neuroct.volume import Volume
 
 
-class Stage(StrEnum):
-    THRESHOLD = "Threshold"
-    LOCAL_RULE = "Local rule"
-    SNAKE = "Snake"
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """All that depends on neither the parameters nor an edit, kept so that those are quick to apply."""
+
+    scan: Volume
+    head: Head
+    fluid: Fluid
+    pose: Pose
+    anatomy: Anatomy
+    coverage: Coverage
+    tissues: Tissues
+    region: Region
+    indices: Indices
+    intracranial_volume_ml: float | None
+    warnings: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class SliceFit:
-    """A slice's histogram and its model, ready to plot: each curve is in pixels per HU, over `hu`."""
+    """A slice's histogram and its model, ready to plot: each curve is in pixels per HU, over `hu`.
+
+    The partial-volume density is drawn a quarter as high as the histogram. The threshold is the slice's own; at each
+    wall it follows the brain that lies there.
+    """
 
     hu: np.ndarray
     counts: np.ndarray
@@ -33,31 +56,56 @@ class SliceFit:
 
 @dataclass(frozen=True, eq=False)
 class VentricleResult:
+    """`labels` holds the values of `Part` on a crop of the scan in axial order, and `stages` are masks on its grid.
+
+    `volume_ml` sums CSF shares, and `mask_volume_ml` counts the voxels of `labels`. Both are by `Part.key` and "total".
+    `counted` is the mask with its rim.
+    """
+
     labels: Volume
     volume_ml: Mapping[str, float]
     mask_volume_ml: Mapping[str, float]
     indices: Indices
-    intracranial_volume_ml: float | None
-    unmeasured: Mapping[str, str]
     warnings: tuple[str, ...]
     stages: Mapping[Stage, Volume]
     parameters: VentricleParameters
-    analysis: Any
+    analysis: Analysis
+    counted: np.ndarray
+
+    @property
+    def intracranial_volume_ml(self) -> float | None:
+        return self.analysis.intracranial_volume_ml
 
     @property
     def intracranial_share(self) -> float | None:
-        raise NotImplementedError
+        """The ventricles' share of the intracranial volume, 0 to 1."""
+        return self.volume_ml["total"] / self.intracranial_volume_ml if self.intracranial_volume_ml else None
 
     @property
+    def unmeasured(self) -> dict[str, str]:
+        """Why each value that is None is so, by its name."""
+        partial = "" if self.analysis.coverage.whole_ventricles else " The scan shows only part of the ventricles."
+        reasons = {
+            index: f"No caliper could be placed for: {missing[0].lower()}.{partial}"
+            for index, spans in SPANS_OF_INDEX.items()
+            if (missing := [span for span in spans if span not in self.indices.calipers])
+        }
+        if self.intracranial_volume_ml is None:
+            reasons |= dict.fromkeys(("intracranial_volume_ml", "intracranial_share"), "The whole head is not in view.")
+        return reasons
+
+    @cached_property
     def csf_share(self) -> Volume:
-        raise NotImplementedError
+        """The ventricles' CSF in each voxel, 0 to 1, on the grid of `labels`."""
+        return self.labels.with_voxels(np.clip(self.analysis.region.share.voxels, 0, 1) * self.counted)
 
     def slice_fit(self, point_lps: ArrayLike) -> SliceFit:
-        raise NotImplementedError
-
-
-@dataclass(frozen=True, eq=False)
-class AlphaEstimate:
-    alpha: float
-    by_slice: Mapping[int, float]
-    warnings: tuple[str, ...]
+        """The fit of the scan's slice that lies nearest to the point."""
+        tissues, alpha = self.analysis.tissues, self.parameters.alpha
+        index = int(np.clip(np.rint(self.analysis.scan.lps_to_index(point_lps)[0]), 0, len(tissues.counts) - 1))
+        counts, means, sds = tissues.counts[index], tissues.mixtures.means_hu[index], tissues.mixtures.sds_hu[index]
+        curves = tissues.mixtures.densities()[index] * counts.sum()
+        threshold_hu = float(mixed_mean_hu(alpha, means[CSF], means[BRAIN]))
+        mixed = gaussian(HU, threshold_hu, mixed_sd_hu(alpha, sds[CSF], sds[BRAIN]))
+        named = dict(zip(COMPONENTS, curves, strict=True))
+        return SliceFit(HU, counts, named, curves.sum(axis=0), mixed * counts.max() / 4 / mixed.max(), threshold_hu)

@@ -1,0 +1,100 @@
+"""Builds the spatial prior from whole-head label maps in FreeSurfer's numbering.
+
+    python -m neuroct.ventricles.build_prior --heads FOLDER [--without NAME] [--out FILE]
+
+The bundled prior comes from twelve of the label maps published with SynthSeg (Billot et al., Medical Image Analysis
+2023; Apache-2.0).
+"""
+
+import argparse
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import SimpleITK as sitk
+from scipy.spatial.transform import Rotation
+
+from neuroct.grids import block_means, box_of
+from neuroct.separable import blur
+from neuroct.ventricles.head import CORE_PURITY, CORE_SIGMA_MM
+from neuroct.ventricles.pose import Pose, find_pose
+from neuroct.ventricles.prior import BUNDLED, GRID, Prior
+from neuroct.ventricles.warp import DEEP_GRID, Warp, find_warp
+from neuroct.volume import Volume
+
+LATERAL, THIRD, FOURTH, OTHER_CSF = (4, 5, 43, 44), (14,), (15,), (24, 72)
+INTRACRANIAL = (*range(1, 500), 514)
+LEFT_BRAIN, RIGHT_BRAIN = (2, 3), (41, 42)
+ROUNDS = 2
+SMOOTHING_MM = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledHead:
+    """`shares` follows the fields of `Prior`. `upright` is the pose that the labels themselves give."""
+
+    shares: list[Volume]
+    upright: Pose
+
+
+def read_head(path: Path) -> LabelledHead:
+    image = sitk.DICOMOrient(sitk.ReadImage(path), "LPS")
+    labels = Volume(sitk.GetArrayFromImage(image).astype(np.int16), np.array(image.GetSpacing()[::-1]))
+    labels = labels.crop(box_of(np.isin(labels.voxels, INTRACRANIAL), 4))
+    left, right, third = (
+        labels.index_to_lps(np.argwhere(np.isin(labels.voxels, values)).mean(axis=0))
+        for values in (LEFT_BRAIN, RIGHT_BRAIN, THIRD)
+    )
+    rotation = Rotation.align_vectors([[1, 0, 0]], [left - right])[0].as_matrix()
+    masks = (np.isin(labels.voxels, values) for values in (INTRACRANIAL, LATERAL, THIRD, FOURTH, OTHER_CSF))
+    shares = [block_means(labels.with_voxels(mask), np.full(3, 2)) for mask in masks]
+    return LabelledHead(shares, Pose(third, rotation, np.ones(3), np.zeros(3)))
+
+
+def build_prior(heads: Sequence[LabelledHead]) -> Prior:
+    """Each head is registered to the mean as a scan would be, so the prior is as uncertain as that registration."""
+    unbent = np.zeros((3, *DEEP_GRID.shape), np.float32)
+    prior = _mean(heads, [Warp(head.upright, unbent) for head in heads])
+    for _ in range(ROUNDS):
+        prior = _mean(heads, [_register(head, prior) for head in heads])
+    return prior
+
+
+def _register(head: LabelledHead, prior: Prior) -> Warp:
+    intracranial, *kinds = head.shares
+    csf = intracranial.with_voxels(np.sum([kind.voxels for kind in kinds], axis=0))
+    core = blur(intracranial.voxels, csf.spacing_mm, CORE_SIGMA_MM) > CORE_PURITY
+    return find_warp(csf, core, find_pose(csf, intracranial.voxels > 0.5, core, prior), prior)
+
+
+def _mean(heads: Sequence[LabelledHead], warps: Sequence[Warp]) -> Prior:
+    points = GRID.index_to_lps(np.moveaxis(np.indices(GRID.shape), 0, -1))
+    total = np.zeros((len(heads[0].shares), *GRID.shape), np.float32)
+    for head, warp in zip(heads, warps, strict=True):
+        posed_lps = warp.pose.to_patient(points)
+        total[0] += head.shares[0].sample(posed_lps) * head.shares[0].contains(posed_lps)
+        inside = head.shares[0].sample(posed_lps, order=0) > 0
+        source_lps = posed_lps[inside]
+        for _ in range(4):  # inverts the warp
+            source_lps += 0.7 * (posed_lps[inside] - warp.pose.to_patient(warp.to_prior(source_lps)))
+        for mean, share in zip(total[1:], head.shares[1:], strict=True):
+            mean[inside] += share.sample(source_lps)
+    symmetric = (total + total[..., ::-1]) / (2 * len(heads))
+    return Prior(*(blur(mean, GRID.spacing_mm, SMOOTHING_MM) for mean in symmetric))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Build the ventricles' spatial prior.")
+    parser.add_argument("--heads", type=Path, required=True, help="a folder of .nii.gz label maps")
+    parser.add_argument("--without", help="leave out the head of this name, to score it fairly")
+    parser.add_argument("--out", type=Path, default=BUNDLED)
+    options = parser.parse_args()
+    paths = [path for path in sorted(options.heads.glob("*.nii.gz")) if path.name.split(".")[0] != options.without]
+    if not paths:
+        parser.error(f"{options.heads} holds no .nii.gz label maps")
+    build_prior([read_head(path) for path in paths]).save(options.out)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,77 @@
+"""A greedy snake that smooths the outlines of all slices at once.
+
+It has a point on each edge between a pixel of the mask and one outside it. A point slides on the line through those two
+pixels, so the outline moves only within the layers on which the paper defines the image force.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from neuroct.ventricles.parameters import VentricleParameters
+
+OFFSETS = np.array([-0.9, -0.6, -0.3, 0, 0.3, 0.6, 0.9], np.float32)  # outwards, in pixels; their centres are at 0.5
+ITERATIONS = 4
+STIFFNESS = 0.15
+
+Force = Callable[[np.ndarray], np.ndarray]
+"""From the four pixels across each edge, inside first, to the image force at each of `OFFSETS`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """Closed chains of pixel edges. Edge n lies between flat indices `inner[n]` and `outer[n]`."""
+
+    inner: np.ndarray
+    outer: np.ndarray
+    normals: np.ndarray  # as complex numbers, column + i row
+    following: np.ndarray
+
+
+def trace_outline(mask: np.ndarray) -> Outline:
+    """The mask must be clear at the edges of its slices."""
+    width, inside = mask.shape[2], mask.ravel()
+    steps = np.array([1, width, -1, -width])  # each a quarter turn from the last
+    across, down = np.flatnonzero(inside[:-1] != inside[1:]), np.flatnonzero(inside[:-width] != inside[width:])
+    sides = [across[inside[across]], down[inside[down]], across[~inside[across]] + 1, down[~inside[down]] + width]
+    inner, side = np.concatenate(sides), np.repeat(np.arange(4), [len(pixels) for pixels in sides])
+    ahead = inner + steps[(side + 1) % 4]
+    goes_on = inside[ahead]
+    turns_out = goes_on & inside[ahead + steps[side]]
+    next_inner = np.where(goes_on, ahead + turns_out * steps[side], inner)
+    next_side = (side + np.where(goes_on, 0, 1) - turns_out) % 4
+    following = np.searchsorted(side * inside.size + inner, next_side * inside.size + next_inner)
+    return Outline(inner, inner + steps[side], np.array([1, 1j, -1, -1j], np.complex64)[side], following)
+
+
+def across_edges(values: np.ndarray) -> np.ndarray:
+    """From values at the four pixels across each edge to values at `OFFSETS`."""
+    return np.maximum(1 - np.abs(OFFSETS[:, None] - np.array([-1.5, -0.5, 0.5, 1.5], np.float32)), 0) @ values
+
+
+def smooth_outline(mask: np.ndarray, force: Force, parameters: VentricleParameters) -> np.ndarray:
+    """A pixel changes sides when the points beside it have, on average, passed its centre."""
+    outline = trace_outline(mask)
+    inner, outer, after = outline.inner, outline.outer, outline.following
+    before = np.empty_like(after)
+    before[after] = np.arange(len(after))
+    pull = np.float32(parameters.image_force) * force(np.stack([2 * inner - outer, inner, outer, 2 * outer - inner]))
+    rows, columns = np.divmod(inner % mask[0].size, mask.shape[2])
+    edges = (columns + 1j * rows).astype(np.complex64) + outline.normals / 2
+    # Both internal energies are parabolas in a point's offset, and so is their sum.
+    continuity, curvature = 2 * STIFFNESS * parameters.continuity, 6 * STIFFNESS * parameters.curvature
+    fixed = (continuity + curvature) * OFFSETS[:, None] ** 2 - pull
+    offsets = np.zeros(len(inner), np.float32)
+    for _ in range(ITERATIONS):
+        points = edges + offsets * outline.normals
+        near = points[before] + points[after]
+        even, straight = near / 2, (4 * near - points[before[before]] - points[after[after]]) / 6
+        lean = ((continuity * (even - edges) + curvature * (straight - edges)) * outline.normals.conj()).real
+        best = OFFSETS[(fixed - 2 * OFFSETS[:, None] * lean).argmin(axis=0)]
+        offsets += (best - offsets) * np.float32(0.7)  # all points move at once, and would overshoot
+    smoothed = mask.copy()
+    for pixels, passed, side in ((inner, -offsets, False), (outer, offsets, True)):
+        layer, member = np.unique(pixels, return_inverse=True)
+        smoothed.ravel()[layer[np.bincount(member, passed - 0.5) > 0]] = side
+    return smoothed

@@ -1,0 +1,93 @@
+"""What pure CSF and pure brain read, slice by slice, and so each voxel's share of CSF."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from neuroct.grids import grow, shrink
+from neuroct.separable import apply_each, blur
+from neuroct.ventricles.fluid import BLOOD_ABOVE_MEAN_HU, CONTRAST_HU, Fluid
+from neuroct.ventricles.head import Head
+from neuroct.ventricles.mixture import BRAIN, CSF, Mixture, fit_mixture, histogram
+from neuroct.ventricles.partial_volume import csf_share
+from neuroct.volume import Box, Volume
+
+NEAR_MM = 2.0  # the brain beside a wall is averaged over about this distance
+LEAST_CONTRAST_HU = 10.0
+PUREST_MM3 = 250.0
+SLICE_LEAN_MM3 = 1500.0  # a slice's CSF counts as much as the whole scan's when it has this much that is pure
+DENOISED_HU = 2.0
+BRIGHTEST_ABOVE_BRAIN_HU = 25.0  # so that smoothing does not spread a calcification
+
+
+@dataclass(frozen=True, eq=False)
+class Tissues:
+    """`counts` and `mixtures` have a row for each slice of the scan. `brain_hu` is on the coarse grid."""
+
+    counts: np.ndarray
+    mixtures: Mixture
+    brain_hu: Volume
+    noise_hu: float
+
+    def shares(self, scan: Volume, box: Box, denoise: bool = True) -> Volume:
+        """Each voxel's place between the CSF of its slice and the brain beside it."""
+        part, means = scan.crop(box), self.mixtures.means_hu[box[0], :, None, None].astype(np.float32)
+        hu = np.minimum(part.voxels, means[:, BRAIN] + np.float32(BRIGHTEST_ABOVE_BRAIN_HU), dtype=np.float32)
+        if denoise:
+            hu = blur(hu, part.spacing_mm, np.clip(0.3 * (self.noise_hu / DENOISED_HU) ** 0.7, 0.2, 1.0))
+        brain_hu = np.maximum(_interpolated(self.brain_hu, part), means[:, CSF] + np.float32(LEAST_CONTRAST_HU))
+        return part.with_voxels(csf_share(hu, means[:, CSF], brain_hu))
+
+
+def fit_tissues(scan: Volume, head: Head, fluid: Fluid, ventricles: np.ndarray) -> Tissues:
+    """Fit each slice's mixture, with the CSF component held to the pure CSF of `ventricles`, a coarse mask."""
+    first = np.rint(scan.lps_to_index(head.hu.origin_lps) - (head.block - 1) / 2).astype(int)
+    layer_of = np.clip((np.arange(scan.shape[0]) - first[0]) // head.block[0], 0, head.hu.shape[0] - 1)
+    # One pixel of each block is plenty for a histogram.
+    rows, columns = (
+        np.s_[at + n // 2 : at + n * size : n]
+        for at, n, size in zip(first[1:], head.block[1:], head.hu.shape[1:], strict=True)
+    )
+    pixels = scan.voxels[:, rows, columns]
+    counts = np.array(
+        [histogram(plane[head.intracranial[layer]]) for plane, layer in zip(pixels, layer_of, strict=True)]
+    )
+    brain = head.intracranial & ~grow(fluid.csf, 1) & (head.hu.voxels < fluid.brain_hu + BLOOD_ABOVE_MEAN_HU)
+    noise_hu = float(np.diff(pixels)[(brain & head.core)[layer_of, :, 1:]].astype(np.float32).std() / np.sqrt(2))
+
+    csf_hu = _csf_by_layer(head, fluid, ventricles)[layer_of]
+    means = np.stack(np.broadcast_arrays(csf_hu, fluid.brain_hu, fluid.brain_hu), axis=1)
+    start = Mixture(np.array([0.1, 0.8, 0.1]), means, np.hypot(noise_hu, [0.5, 3.0, 14.0]))
+    mixtures = fit_mixture(counts, start, lean=counts.max() * np.array([1000.0, 0.2, 2.0]), iterations=20)
+    slice_brain_hu = np.interp(np.arange(head.hu.shape[0]), layer_of, mixtures.means_hu[:, BRAIN])
+    return Tissues(counts * head.block[1:].prod(), mixtures, _brain_nearby(head.hu, brain, slice_brain_hu), noise_hu)
+
+
+def _csf_by_layer(head: Head, fluid: Fluid, ventricles: np.ndarray) -> np.ndarray:
+    """Voxels are chosen by their surroundings, since choosing the darkest would choose their noise."""
+    hu, voxel_mm3 = head.hu.voxels, head.hu.voxel_mm3
+    pure = shrink(ventricles & (fluid.share.voxels > 0.6), (1, 2, 2))
+    if np.count_nonzero(pure) * voxel_mm3 < PUREST_MM3:
+        surroundings = blur(fluid.share.voxels, head.hu.spacing_mm, 1.5) * ventricles
+        least = np.sort(surroundings[ventricles])[::-1][: int(PUREST_MM3 / voxel_mm3) + 1][-1]
+        pure = surroundings >= least
+    whole_hu = min(float(np.median(hu[pure])), fluid.brain_hu - CONTRAST_HU[0] + 4)
+    lean = SLICE_LEAN_MM3 / voxel_mm3
+    return whole_hu + (np.clip(hu - whole_hu, -6, 6) * pure).sum(axis=(1, 2)) / (pure.sum(axis=(1, 2)) + lean)
+
+
+def _brain_nearby(hu: Volume, brain: np.ndarray, slice_brain_hu: np.ndarray) -> Volume:
+    """The mean of the nearest pure brain. Far from any, as amid a large ventricle, the slice's mean."""
+    weight, lean = blur(brain, hu.spacing_mm, NEAR_MM), np.float32(0.002)
+    total = blur(hu.voxels * brain, hu.spacing_mm, NEAR_MM) + lean * slice_brain_hu[:, None, None].astype(np.float32)
+    return hu.with_voxels(total / (weight + lean))
+
+
+def _interpolated(coarse: Volume, fine: Volume) -> np.ndarray:
+    """Linear interpolation between grids whose axes are parallel."""
+    starts, steps = coarse.lps_to_index(fine.origin_lps), fine.spacing_mm / coarse.spacing_mm
+    matrices = []
+    for start, step, size, coarse_size in zip(starts, steps, fine.shape, coarse.shape, strict=True):
+        places = np.clip(start + step * np.arange(size), 0, coarse_size - 1)
+        matrices.append(np.maximum(1 - np.abs(places[:, None] - np.arange(coarse_size)), 0).astype(np.float32))
+    return apply_each(matrices, coarse.voxels)

@@ -1,0 +1,44 @@
+"""Volumes in millilitres: of the ventricles, and of the space inside the skull."""
+
+import numpy as np
+
+from neuroct.grids import grow, shrink, steps_for
+from neuroct.ventricles.fluid import Fluid
+from neuroct.ventricles.head import Head
+from neuroct.ventricles.parts import Part
+from neuroct.volume import Volume
+
+RIM_MM = 1.8
+NOISE_SHARE = 0.25  # shares are counted this far beyond 0 and 1, so that noise cancels but a calcification does not
+BONE_HU = (400, 1400)
+
+
+def with_rim(labels: Volume) -> np.ndarray:
+    """The mask and the voxels around it over which the scanner spreads its CSF."""
+    across, *in_plane = steps_for(labels, RIM_MM)
+    return grow(grow(labels.voxels > 0, (0, *in_plane)), (across, 0, 0))
+
+
+def share_volumes_ml(share: Volume, counted: np.ndarray) -> dict[str, float]:
+    """The sum of CSF shares for each part. `counted` holds the parts' labels."""
+    voxels = np.flatnonzero(counted > 0)
+    shares = np.clip(share.voxels.ravel()[voxels], -NOISE_SHARE, 1 + NOISE_SHARE)
+    return _by_part(np.bincount(counted.ravel()[voxels], shares, len(Part) + 1)[1:].clip(0) * share.voxel_mm3)
+
+
+def mask_volumes_ml(labels: Volume) -> dict[str, float]:
+    return _by_part(np.array([np.count_nonzero(labels.voxels == part.value) for part in Part]) * labels.voxel_mm3)
+
+
+def intracranial_volume_ml(head: Head, fluid: Fluid) -> float:
+    """Voxels at the inner table count by their share of soft tissue, against the bone just beyond them."""
+    hu, inner = head.hu.voxels, shrink(head.intracranial, 1)
+    edge = grow(head.intracranial, 1) & ~inner
+    bone_hu = np.clip(grow(hu, steps_for(head.hu, 3.0))[edge], *BONE_HU)
+    shares = np.clip((bone_hu - hu[edge]) / (bone_hu - fluid.brain_hu), 0, 1)
+    return float(np.count_nonzero(inner) + shares.sum()) * head.hu.voxel_mm3 / 1000
+
+
+def _by_part(volumes_mm3: np.ndarray) -> dict[str, float]:
+    parts = {part.key: float(volume) / 1000 for part, volume in zip(Part, volumes_mm3, strict=True)}
+    return {"total": sum(parts.values()), **parts}

@@ -1,0 +1,52 @@
+"""Bends the posed head onto the prior, so that a shifted midline and ventricles of another size find their places."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from neuroct.separable import blur
+from neuroct.ventricles.pose import Pose
+from neuroct.ventricles.prior import Prior
+from neuroct.volume import Volume
+
+DEEP_GRID = Volume(np.zeros((38, 48, 37), bool), np.full(3, 3.0), np.array([-54.0, -62.0, -60.0]))
+# Blur of the images, width of the window in which they are compared, and iterations: coarse to fine.
+SCHEDULE = ((3.0, 12.0, 5), (2.0, 8.0, 5), (1.0, 5.0, 5))
+FLAT = 0.0008  # a squared gradient, per mm, below which the images say little about the displacement
+STIFFNESS_MM = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Warp:
+    """`displacement_mm[n]` is on `DEEP_GRID`, along L, P and S."""
+
+    pose: Pose
+    displacement_mm: np.ndarray
+
+    def to_prior(self, points_lps: np.ndarray) -> np.ndarray:
+        posed = self.pose.to_prior(points_lps)
+        return posed + np.stack([DEEP_GRID.with_voxels(part).sample(posed) for part in self.displacement_mm], axis=-1)
+
+
+def find_warp(csf: Volume, trusted: np.ndarray, pose: Pose, prior: Prior) -> Warp:
+    """Local least squares between the two maps of CSF, where the scan is `trusted`."""
+    points = DEEP_GRID.index_to_lps(np.moveaxis(np.indices(DEEP_GRID.shape), 0, -1))
+    points_lps = pose.to_patient(points)
+    seen = csf.with_voxels(blur(csf.voxels, csf.spacing_mm, 1.0)).sample(points_lps)
+    weights = csf.with_voxels(trusted).sample(points_lps, order=0) * csf.contains(points_lps)
+    displacement = np.zeros((3, *DEEP_GRID.shape), np.float32)
+    for blur_mm, window_mm, iterations in SCHEDULE:
+        coverage = _blur(weights, blur_mm) + 1e-3
+        target = _blur(seen * weights, blur_mm) / coverage
+        for _ in range(iterations):
+            expected = _blur(prior.csf.sample(points + np.moveaxis(displacement, 0, -1)) * weights, blur_mm) / coverage
+            difference = (target - expected) * weights
+            slopes = np.gradient((expected + target) / 2, *DEEP_GRID.spacing_mm.astype(np.float32))[::-1]
+            for along, slope in zip(displacement, slopes, strict=True):
+                along += _blur(difference * slope, window_mm) / (_blur(weights * slope**2, window_mm) + FLAT)
+                along[:] = _blur(along, STIFFNESS_MM)
+    return Warp(pose, displacement)
+
+
+def _blur(values: np.ndarray, sigma_mm: float) -> np.ndarray:
+    return blur(values, DEEP_GRID.spacing_mm, sigma_mm)
