@@ -11,7 +11,6 @@ from neuroct.files.scans import ScanFile
 from neuroct.files.voxel_values import is_label_map
 from neuroct.mesh import Mesh
 from neuroct.scene.frames import corners_of_bounds, node_to_world, transform_points
-from neuroct.scene.hardening import as_hardened
 from neuroct.scene.markups import same_points
 from neuroct.scene.models import read_mesh
 from neuroct.scene.scans import ScanCache, SceneScan
@@ -57,7 +56,7 @@ class Sources:
         kept = self._kept.get(node)
         if not (kept and kept[0] == stamp and same_points(kept[1], place)):
             if isinstance(stamp, SceneScan):
-                source = Source(as_hardened(stamp, node), is_label_map(stamp.snapshot.voxels))
+                source = Source(stamp, is_label_map(stamp.snapshot.voxels))
             else:
                 source = Source(read_mesh(node) if node.IsA("vtkMRMLModelNode") else _mask(node), is_lumen=True)
             self._kept[node] = stamp, place, source

@@ -34,7 +34,7 @@ class AneurysmSegmentationWidget(CasePanel):
         self.logic = AneurysmSegmentationLogic(scene)
         self.state = read_state(self.logic, None, self.obstacle)
         self.is_following = False
-        self._keys: list[qt.QShortcut] = []
+        self.keys: dict[str, qt.QShortcut] = {}
         self._click_button = self.place_button(
             ui.clickButton, "clicks", lambda: self.logic.clicks(self.scan_node), many=False
         )
@@ -51,18 +51,18 @@ class AneurysmSegmentationWidget(CasePanel):
 
     def enter(self) -> None:
         super().enter()
-        for key in self._keys:
+        for key in self.keys.values():
             key.enabled = True
 
     def exit(self) -> None:
         super().exit()
         self.results.label_calipers(None)
-        for key in self._keys:
+        for key in self.keys.values():
             key.enabled = False
 
     def cleanup(self) -> None:
         super().cleanup()
-        for key in self._keys:
+        for key in self.keys.values():
             key.setParent(None)
 
     def forget(self) -> None:
@@ -115,7 +115,7 @@ class AneurysmSegmentationWidget(CasePanel):
         shortcut = qt.QShortcut(qt.QKeySequence(key), slicer.util.mainWindow())
         shortcut.enabled = False
         shortcut.activated.connect(button.click)
-        self._keys.append(shortcut)
+        self.keys[key] = shortcut
 
     def _hint(self) -> str:
         if not self.case:

@@ -8,8 +8,9 @@ Export needs Jinja2 and matplotlib in Slicer's Python, and under `--testing` Sli
 import slicer
 
 from neuroct.panel.driver import run_scenarios
-from Testing.Slicer import ventricle_files
+from Testing.Slicer import aneurysm_files, ventricle_files
 
 for module in ("AneurysmSegmentation", "VentriclePVE"):
     slicer.selfTests[module]()
+run_scenarios("AneurysmSegmentation", aneurysm_files.SCENARIOS)
 run_scenarios("VentriclePVE", ventricle_files.SCENARIOS)
