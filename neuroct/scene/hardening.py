@@ -4,7 +4,7 @@ Interpolating blurs a scan by an amount that depends on where the new voxels fal
 other grid its neck could differ from the hardened scan's by some tenths of a millimetre.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -15,7 +15,6 @@ from vtkmodules.vtkCommonMath import vtkMatrix4x4
 from neuroct.files.voxel_values import AIR_HU
 from neuroct.resample import unwarp
 from neuroct.scene.frames import ras_to_lps
-from neuroct.scene.scans import SceneScan
 from neuroct.scene.snapshot import Snapshot
 from neuroct.volume import Volume
 
@@ -32,17 +31,15 @@ class _HardenedSnapshot(Snapshot):
         return unwarp(self.voxels, self.grid, self._lps_to_index, self.labels, self.outside)
 
 
-def as_hardened(scan: SceneScan, node: Any) -> SceneScan:
+def as_hardened(snapshot: Snapshot, node: Any) -> Snapshot:
     """A tilted or uneven DICOM series is no warp: it keeps its slices, as on the command line."""
     transform = node.GetParentTransformNode()
     if transform and "acquisition transform" in transform.GetName():
         transform = transform.GetParentTransformNode()
     if not transform or transform.IsTransformToWorldLinear():
-        return scan
-    own, outside = scan.snapshot, max(node.GetImageBackgroundScalarComponentAsDouble(0), AIR_HU)
-    return replace(
-        scan, snapshot=_HardenedSnapshot(own.voxels, own.ijk_to_world, own.labels, _hardened_grid(node), outside)
-    )
+        return snapshot
+    outside = max(node.GetImageBackgroundScalarComponentAsDouble(0), AIR_HU)
+    return _HardenedSnapshot(snapshot.voxels, snapshot.ijk_to_world, snapshot.labels, _hardened_grid(node), outside)
 
 
 def _hardened_grid(node: Any) -> Volume:

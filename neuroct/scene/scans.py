@@ -12,6 +12,7 @@ from scipy.spatial.distance import cdist
 from neuroct.files.dicom_series import DicomSeries, series_of
 from neuroct.files.scans import ScanFile
 from neuroct.files.voxel_values import without_padding
+from neuroct.scene.hardening import as_hardened
 from neuroct.scene.markups import same_points
 from neuroct.scene.snapshot import Snapshot
 from neuroct.scene.volumes import snapshot_volume
@@ -73,7 +74,7 @@ class ScanCache:
         stamp = node.GetImageData().GetMTime()  # VTK counts changes across all objects, so this names the image too
         kept = self._scans.get(node)
         if not (kept and kept[0] == stamp and same_points(kept[1].snapshot.outline_lps, snapshot.outline_lps)):
-            self._scans[node] = stamp, SceneScan(node.GetName(), snapshot, _dicom_files(node))
+            self._scans[node] = stamp, SceneScan(node.GetName(), as_hardened(snapshot, node), _dicom_files(node))
         return self._scans[node][1]
 
     def clear(self) -> None:
