@@ -51,4 +51,5 @@ class _Buffer:
 
     def __init__(self, image: sitk.Image) -> None:
         self.image = image
-        self.__array_interface__ = sitk.GetArrayViewFromImage(image).__array_interface__
+        view = sitk.GetArrayViewFromImage(image).__array_interface__
+        self.__array_interface__ = view | {"data": (view["data"][0], False)}  # writable: nothing else has the image

@@ -19,14 +19,14 @@ def check_size(name: str, shape: Iterable[int]) -> None:
 
 
 def without_padding(name: str, voxels: np.ndarray) -> np.ndarray:
-    """A copy in which padding is air, and floating point values have 32 bits."""
+    """Makes padding air, in place. Floating point values come back with 32 bits."""
     if voxels.dtype.kind == "c":
         raise InputError(f"{name} holds complex numbers, not a CT scan.")
     if voxels.dtype.kind == "f":
         if not np.isfinite([voxels.min(), voxels.max()]).all():
             raise InputError(f"{name} holds voxels that are not a number (NaN or infinite). Export the scan again.")
-        return np.maximum(voxels, AIR_HU, dtype=np.float32)
-    return np.maximum(voxels, AIR_HU) if np.iinfo(voxels.dtype).min < AIR_HU else voxels.copy()
+        voxels = voxels.astype(np.float32, copy=False)
+    return np.maximum(voxels, AIR_HU, out=voxels) if voxels.min() < AIR_HU else voxels
 
 
 def is_label_map(voxels: np.ndarray) -> bool:

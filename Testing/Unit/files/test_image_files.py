@@ -71,6 +71,13 @@ def test_a_mirrored_nifti_is_read_from_either_transform(tmp_path, codes):
     assert_same(read_scan(path).volume, SCAN)
 
 
+@pytest.mark.parametrize(("suffix", "dtype"), [(".nrrd", np.int16), (".nii.gz", np.int32), (".mha", float)])
+def test_padding_becomes_air(tmp_path, suffix, dtype):
+    padded = SCAN.with_voxels(np.where(SCAN.voxels < 0, -3024, SCAN.voxels).astype(dtype))
+    expected = SCAN.with_voxels(np.where(SCAN.voxels < 0, -1024, SCAN.voxels))
+    assert_same(read_scan(written(tmp_path / f"scan{suffix}", padded)).volume, expected)
+
+
 def test_nifti_values_are_rescaled(tmp_path):
     path = patched(written(tmp_path / "scan.nii"), (SCALING, "ff", (0.5, 10)))
     assert_same(read_scan(path).volume, SCAN.with_voxels(SCAN.voxels / 2 + 10))
