@@ -1,6 +1,7 @@
 """Measured values as a DICOM structured report, template TID 1500."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 from zlib import crc32
 
 import highdicom as hd
@@ -32,6 +33,8 @@ HEAD_CT = Code("24725-4", "CT Head", "LN")
 COMMENT = Code("121106", "Comment", "DCM")
 DEVICE = Code("121007", "Device", "DCM")
 
+GroupTemplate = hd.sr.VolumetricROIMeasurementsAndQualitativeEvaluations | hd.sr.MeasurementsAndQualitativeEvaluations
+
 
 def build_report(
     source: Source, segmentation: hd.seg.Segmentation, groups: Sequence[Group], title: str
@@ -53,11 +56,10 @@ def build_report(
     )
 
 
-def _measurement_group(
-    group: Group, source: Source, segmentation: hd.seg.Segmentation
-) -> hd.sr.VolumetricROIMeasurementsAndQualitativeEvaluations | hd.sr.MeasurementsAndQualitativeEvaluations:
+def _measurement_group(group: Group, source: Source, segmentation: hd.seg.Segmentation) -> GroupTemplate:
     measurements = [item for value in group.values for item in _measurements(value, source.frame_of_reference_uid)]
-    common = {
+    template: GroupTemplate
+    common: dict[str, Any] = {
         "finding_type": concept(group.kind),
         "finding_sites": [hd.sr.FindingSite(concept(group.kind), concept(group.side))] if group.side else None,
         "algorithm_id": hd.sr.AlgorithmIdentification(PRODUCT, __version__),

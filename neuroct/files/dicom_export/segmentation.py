@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import highdicom as hd
-import pydicom
 
 from neuroct import __version__
 from neuroct.files.dicom_export.source import PRODUCT, Source, new_uid
@@ -30,7 +29,7 @@ def build_segmentation(source: Source, segments: Sequence[Segment], title: str) 
     )
 
 
-def _describe(segment: Segment) -> pydicom.Dataset:
+def _describe(segment: Segment) -> hd.seg.SegmentDescription:
     description = hd.seg.SegmentDescription(
         segment_number=segment.label,
         segment_label=segment.name,

@@ -1,5 +1,6 @@
 """The source images that exported objects refer to, and the labels on those images' own pixels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,7 +35,7 @@ IDENTITY = (
 class Source:
     """`labels[n]` lies on the nth frame of `headers`, pixel for pixel."""
 
-    headers: list[pydicom.Dataset]
+    headers: Sequence[pydicom.Dataset]
     labels: np.ndarray
     identity: list[pydicom.DataElement]
 

@@ -19,7 +19,7 @@ from neuroct.studies.batch.case import CASES, Case, Workflow
 
 SCAN_SUFFIX = re.compile(r"(?<!\.seg)\.(nrrd|nhdr|nii|nii\.gz|hdr|mha|mhd|vtp|vtk|stl|ply|obj)$", re.IGNORECASE)
 POINT_SUFFIXES = (".mrk.json", ".fcsv")
-CLICK_COLUMNS = {
+CLICK_COLUMNS: dict[tuple[str, ...], str] = {
     ("l", "p", "s"): "LPS",
     ("r", "a", "s"): "RAS",
     ("lps_x", "lps_y", "lps_z"): "LPS",
