@@ -34,11 +34,9 @@ def surfaces(case: Case) -> list[Any]:
     return [case.find(role) for role in roles if case.find(role)]
 
 
-def selected(case: Case) -> int | None:
-    """The number of the aneurysm whose markups are on show."""
+def selected(case: Case) -> int:
+    """The number of the aneurysm whose markups are on show, or 0."""
     serials = [sac.serial for sac in read_sacs(case)]
-    if not serials:
-        return None
     return serials.index(case.get("selected")) + 1 if case.get("selected") in serials else len(serials)
 
 

@@ -94,7 +94,7 @@ class AneurysmSegmentationLogic:
         points, loaded = training.placed_points(case), training.loaded_set(case)
         if source.is_lumen or not any(map(len, points.values())):
             raise InputError("There are no training points in this scan. Place some first.")
-        return Task(lambda _progress: training.add_to_file(Path(path), source.file.volume, points, loaded), lambda x: x)
+        return Task(lambda _progress: training.add_to_file(Path(path), source.scan, points, loaded), lambda x: x)
 
     # Results
 
@@ -196,8 +196,9 @@ class AneurysmSegmentationLogic:
             raise InputError(outdated)
         sac = _numbered(read_sacs(self.case(scan)), number)
         values = values_of(self.case(scan).get("record"), number - 1, sac)
-        pinned = {key: values[key].projected_mm if projected else values[key].row.value for key in sac.pinned}
-        if None in pinned.values():
+        lengths = {key: values[key].projected_mm if projected else values[key].row.value for key in sac.pinned}
+        pinned = {key: length for key, length in lengths.items() if length is not None}
+        if pinned != lengths:
             raise InputError("A caliper was pinned without a view, so it has no projected length. Pin it again.")
         automatic = {key: length for key in CALIPER_KEYS if (length := sac.automatic.get(key)) is not None}
         append_ratings(Path(table), case=case, rater=rater, session=session, pinned=pinned, automatic=automatic)

@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -69,23 +69,23 @@ def segment(
     source: Source, request: Request, training: TrainingSet, cache: FeatureCache, last: Run | None, progress: Progress
 ) -> Run:
     """The paper's method on a scan. Only the clicks are measured again if nothing else differs from the last run."""
-    scan, started = _within_region(source.file.volume, request), time.perf_counter()
-    options = {"guidance": Guidance(training, request.points), "cache": cache}
+    scan, started = _within_region(source.scan, request), time.perf_counter()
+    guidance, parameters = Guidance(training, request.points), request.parameters
     tree = last.tree if last and last.source is source and request.same_method(last.request.stored) else None
     share = _CLICKS_SHARE_OF_TIME if request.all_vessels and not tree else 1.0
-    result = None
-    if len(request.clicks_lps):
-        at_clicks = part_of(progress, 0, share)
-        result = measure_aneurysms(scan, request.clicks_lps, request.parameters, **options, progress=at_clicks)
+    results = []
+    if len(clicks := request.clicks_lps):  # first, so that a click in the wrong place is refused at once
+        step = part_of(progress, 0, share)
+        results.append(measure_aneurysms(scan, clicks, parameters, guidance=guidance, cache=cache, progress=step))
     if request.all_vessels:
-        tree = tree or segment_vessels(scan, request.parameters, **options, progress=part_of(progress, share, 1))
-        result = with_vessels(result, tree) if result else tree
-    return Run(source, request, result, time.perf_counter() - started, tree)
+        step = part_of(progress, share, 1)
+        results.append(tree := tree or segment_vessels(scan, parameters, guidance=guidance, cache=cache, progress=step))
+    return Run(source, request, reduce(with_vessels, results), time.perf_counter() - started, tree)
 
 
 def measure_given(source: Source, request: Request, progress: Progress) -> Run:
     """A lumen from elsewhere."""
-    lumen, started = source.file.volume if source.file else source.content, time.perf_counter()
+    lumen, started = source.content if isinstance(source.content, Mesh) else source.scan, time.perf_counter()
     result = measure_lumen(lumen, request.clicks_lps, progress=progress)
     return Run(source, request, result, time.perf_counter() - started)
 
@@ -93,8 +93,8 @@ def measure_given(source: Source, request: Request, progress: Progress) -> Run:
 def measure_edited(source: Source, request: Request, edited: Snapshot, earlier: list[str], progress: Progress) -> Run:
     """The segments as the user left them. `earlier` are the warnings about the scan from before the edits."""
     started = time.perf_counter()
-    result = measure_lumen(_on_grid(edited.volume, source.file.volume), request.clicks_lps, progress=progress)
-    result = replace(result, scan_warnings=(*earlier, *result.scan_warnings))
+    result = measure_lumen(_on_grid(edited.volume, source.scan), request.clicks_lps, progress=progress)
+    result = replace(result, scan_warnings=(*(f"Before the edits: {text}" for text in earlier), *result.scan_warnings))
     return Run(source, request, result, time.perf_counter() - started)
 
 

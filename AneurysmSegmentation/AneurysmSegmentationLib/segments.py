@@ -25,12 +25,14 @@ _last_signature: dict[tuple, Any] = {}
 
 def write(case: Case, run: Run, result: AneurysmResult) -> None:
     """It has no 3D surface and no outline: the models show the wall, which is finer than the voxels."""
+    if result.labels is None:
+        return
     if not case.find("segmentation"):
         display = case.ensure("segmentation", "vtkMRMLSegmentationNode", "Vessels and aneurysms").GetDisplayNode()
         display.SetOpacity2DFill(_FILL_OPACITY)
         display.SetVisibility2DOutline(False)
     segments = aneurysm_segments(len(result.aneurysms))
-    write_segments(case.find("segmentation"), result.labels, segments, run.source.file.volume)
+    write_segments(case.find("segmentation"), result.labels, segments, run.source.scan)
     case.set("segment_count", len(segments))
     case.set("segmentation_signature", signature(case))
 

@@ -15,6 +15,7 @@ from neuroct.scene.markups import same_points
 from neuroct.scene.models import read_mesh
 from neuroct.scene.scans import ScanCache, SceneScan
 from neuroct.scene.segmentations import snapshot_segments
+from neuroct.volume import Volume
 
 _SIGNATURE_TOLERANCE = 0.01
 
@@ -29,6 +30,12 @@ class Source:
     @property
     def file(self) -> ScanFile | None:
         return None if isinstance(self.content, Mesh) else self.content.file
+
+    @property
+    def scan(self) -> Volume:
+        if isinstance(self.content, Mesh):
+            raise InputError("A model has no voxels. Choose a scan.")
+        return self.content.file.volume
 
     @cached_property
     def signature(self) -> list[float]:

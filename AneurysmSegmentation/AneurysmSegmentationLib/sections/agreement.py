@@ -27,13 +27,13 @@ class Agreement:
         panel.on_click(ui.appendButton, self._append)
 
     def refresh(self, state: State) -> None:
-        ui, sac = self._panel.ui, state.sac
-        if ui.caseLineEdit.text != (name := sac.study_case if sac else ""):
+        ui = self._panel.ui
+        if ui.caseLineEdit.text != (name := state.sac.study_case if state.number else ""):
             ui.caseLineEdit.text = name
             self.news.clear()
-        allow(ui.caseLineEdit, None if sac else state.no_aneurysm)
+        allow(ui.caseLineEdit, None if state.number else state.no_aneurysm)
         obstacle = state.no_aneurysm
-        if not obstacle and not sac.pinned:
+        if not obstacle and not state.sac.pinned:
             obstacle = _("Pin the neck, the width or the depth first.")
         elif not obstacle and not all(self._fields().values()):
             obstacle = _("Fill in the case, the rater and the session.")

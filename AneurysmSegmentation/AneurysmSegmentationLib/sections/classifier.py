@@ -59,7 +59,7 @@ class ClassifierSection:
         no_points = None if any(counts.values()) else _("There are no training points in this scan.")
         allow(ui.clearPointsButton, obstacle or no_points)
         allow(ui.saveSetButton, self._panel.obstacle or no_points)
-        choice = training.choice(case) if case else {"bundled": True, "loaded": None}
+        choice: dict[str, Any] = training.choice(case) if case else {"bundled": True, "loaded": None}
         ui.bundledCheckBox.checked = choice["bundled"]
         text = _("{name}: {points} points, {scans} scans")
         ui.loadedSetLabel.text = text.format(**choice["loaded"]) if choice["loaded"] else _("None")
@@ -110,9 +110,8 @@ class ClassifierSection:
     def _shown_map(self) -> str | None:
         case, layers = self._panel.case, slicer.mrmlScene.GetFirstNodeByClass("vtkMRMLSliceCompositeNode")
         shown = (layers.GetForegroundVolumeID(), layers.GetLabelVolumeID())
-        return next(
-            (role for role in _MAP_ROLES[1:] if case and case.find(role) and case.find(role).GetID() in shown), None
-        )
+        nodes = {role: case.find(role) for role in _MAP_ROLES if role and case}
+        return next((role for role, node in nodes.items() if node and node.GetID() in shown), None)
 
     def _show_map(self, role: str | None) -> None:
         """A layer that holds something of the user's is left alone until it is needed."""

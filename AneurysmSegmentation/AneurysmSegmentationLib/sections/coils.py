@@ -24,7 +24,7 @@ class Coils:
         panel.on_click(panel.ui.removeCoilButton, self._remove)
 
     def refresh(self, state: State) -> None:
-        coils = state.sac.notes.coils if state.sac else ()
+        coils = state.sac.notes.coils if state.number else ()
         volume_mm3 = state.entry["volume_mm3"] if state.entry and not state.outdated else None
         rows = [
             Row(

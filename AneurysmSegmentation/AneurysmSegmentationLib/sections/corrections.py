@@ -51,17 +51,19 @@ class Corrections:
         }.get(self._panel.chosen.get("neck_tool"))
 
     def refresh(self, state: State) -> None:
-        panel, ui, sac = self._panel, self._panel.ui, state.sac
+        panel, ui = self._panel, self._panel.ui
         for button in self._pin_buttons.values():
             allow(button.button, state.no_aneurysm)
         for tool, button in self._neck_buttons.items():
-            missing = tool == CURVE and sac and not panel.chosen.find(sac.role(CURVE))
+            missing = tool == CURVE and state.number and not panel.chosen.find(state.sac.role(CURVE))
             allow(
                 button, state.no_aneurysm or (_("There is no neck yet. Set one with the plane.") if missing else None)
             )
-            button.setChecked(bool(sac) and panel.chosen.get("neck_tool") == tool)
-        allow(ui.resetCalipersButton, state.no_aneurysm or (None if sac.pinned else _("No caliper has been moved.")))
-        allow(ui.resetNeckButton, state.no_aneurysm or (None if sac.neck else _("The neck has not been moved.")))
+            button.setChecked(bool(state.number) and panel.chosen.get("neck_tool") == tool)
+        allow(
+            ui.resetCalipersButton, state.no_aneurysm or (None if state.sac.pinned else _("No caliper has been moved."))
+        )
+        allow(ui.resetNeckButton, state.no_aneurysm or (None if state.sac.neck else _("The neck has not been moved.")))
         allow(ui.editButton, panel.obstacle or (None if self._segmentation() else _("There are no segments yet.")))
         edited = state.no_method and panel.case and segments.has_edits(panel.case)
         allow(ui.discardEditsButton, panel.obstacle or (None if edited else _("The segments have not been edited.")))

@@ -26,7 +26,7 @@ class FollowUp:
 
     def refresh(self, state: State) -> None:
         ui, earlier = self._panel.ui, self._earlier_sacs()
-        must_pair = bool(earlier and state.sac) and (len(earlier) > 1 or len(state.sacs) > 1)
+        must_pair = bool(earlier and state.number) and (len(earlier) > 1 or len(state.sacs) > 1)
         pairs = [(old, new) for new, sac in enumerate(state.sacs, 1) if (old := _partner(sac, earlier))]
         self.comparison.refresh(state.no_aneurysm, (pairs or None) if must_pair else ())
         ui.pairArea.setVisible(must_pair)

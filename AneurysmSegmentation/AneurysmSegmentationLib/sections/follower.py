@@ -70,7 +70,7 @@ class Follower:
         present = bool(new) or not panel.state.record
         task = panel.logic.measure(case.scan_node, discard_edits=discard_edits)
         self._measuring = self._taking_back(task, new[-1]) if new else task
-        panel.start(self._measuring, lambda record: record and present and panel.views.present())
+        panel.start(self._measuring, lambda record: panel.views.present() if record and present else None)
 
     def watch(self, state: State) -> None:
         panel, case = self._panel, self._panel.chosen

@@ -61,9 +61,9 @@ class Results:
 
     def label_calipers(self, state: State | None) -> None:
         """Lengths stand beside the lines only while the panel is there to keep them true."""
-        case, values = self._panel.case, state.values if state else {}
-        for key in CALIPER_KEYS if case and (sac := self._panel.state.sac) else ():
-            if line := case.find(sac.role(key)):
+        panel, values = self._panel, state.values if state else {}
+        for key in CALIPER_KEYS if panel.state.number else ():
+            if line := panel.chosen.find(panel.state.sac.role(key)):
                 length = f" {QUANTITIES[key].text(values[key].row.value)}" if key in values else ""
                 markups.label_line(line, _(QUANTITIES[key].label) + length)
 

@@ -15,7 +15,7 @@ from neuroct.scene.case import Case
 
 @dataclass(frozen=True)
 class State:
-    """`number` is the selected aneurysm's. The three obstacles say why a control is disabled, or are None.
+    """`number` is the selected aneurysm's, or 0. The three obstacles say why a control is disabled, or are None.
 
     no_result: there is no result that is up to date.
     no_aneurysm: the same, or it has no aneurysm.
@@ -28,20 +28,21 @@ class State:
     record: Record | None = None
     outdated: str | None = NOT_MEASURED
     sacs: list[Sac] = field(default_factory=list)
-    number: int | None = None
+    number: int = 0
 
     @property
-    def sac(self) -> Sac | None:
-        return self.sacs[self.number - 1] if self.number else None
+    def sac(self) -> Sac:
+        """The selected aneurysm, where there is one."""
+        return self.sacs[self.number - 1]
 
     @property
-    def entry(self) -> Record | None:
-        """The selected aneurysm in the record."""
-        return self.record["aneurysms"][self.number - 1] if self.record and self.number else None
+    def entry(self) -> Record:
+        """Its part of the record, or nothing."""
+        return self.record["aneurysms"][self.number - 1] if self.record and self.number else {}
 
     @property
     def values(self) -> dict[str, Value]:
-        return values_of(self.record, self.number - 1, self.sac) if self.record and self.number and self.sac else {}
+        return values_of(self.record, self.number - 1, self.sac) if self.record and self.number else {}
 
 
 def read_state(logic: AneurysmSegmentationLogic, case: Case | None, obstacle: str | None) -> State:

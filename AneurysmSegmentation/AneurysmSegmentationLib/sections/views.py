@@ -40,7 +40,7 @@ class Views:
         if not state.entry:
             self.frame(self._panel.chosen.find("lumen"))
             return
-        self._look(state, neck_view(state.entry) or camera_view())
+        self._look(state, neck_view(state.entry))
         centre_lps, radius_mm = _ball(state)
         for node in slicer.util.getNodesByClass("vtkMRMLSliceNode"):
             *across_mm, through_mm = node.GetFieldOfView()
@@ -58,11 +58,11 @@ class Views:
     def go_to(self, value: Value) -> None:
         """The view that is stored with a caliper."""
         if value.caliper:
-            self._look(self._panel.state, value.view or camera_view())
+            self._look(self._panel.state, value.view)
             centre_slices((value.caliper.start_lps + value.caliper.end_lps) / 2)
 
-    def _look(self, state: State, view: View) -> None:
-        centre_lps, radius_mm = _ball(state)
+    def _look(self, state: State, view: View | None) -> None:
+        view, (centre_lps, radius_mm) = view or camera_view(), _ball(state)
         aim_camera(centre_lps, view.direction_lps, view.up_lps, radius_mm)
 
     def _show_angles(self) -> None:

@@ -46,7 +46,9 @@ def pinned_lengths_go_into_an_agreement_table_once(driver: Driver) -> None:
         with driver.choosing(table):
             driver.click(ui.appendButton)
     assert "already has" in driver.panel.message.sentences[0]
-    widths = {one.rater: one.value for one in read_ratings(table) if one.measure == "width_mm" and one.case == "case 7"}
+    widths = {
+        one.rater: one.value or 0 for one in read_ratings(table) if one.measure == "width_mm" and one.case == "case 7"
+    }
     assert np.allclose([widths["rater A"], widths["automatic"]], [shown(driver, "Width"), automatic], atol=0.06)
     ui.raterLineEdit.clear()
 
