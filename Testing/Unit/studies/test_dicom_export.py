@@ -95,6 +95,14 @@ def test_the_segmentation_reads_back_to_the_same_pixels_of_the_source(tmp_path, 
     np.testing.assert_array_equal(labels_by_position(tmp_path, slices), drawn_labels())
 
 
+@pytest.mark.parametrize(("heights_mm", "spacing_mm"), [(EVEN_MM, pytest.approx(3**0.5)), (UNEVEN_MM, None)])
+def test_the_slice_spacing_is_the_true_one_whatever_the_source_says(tmp_path, heights_mm, spacing_mm):
+    export(tmp_path, drawn_slices(30, heights_mm, SpacingBetweenSlices=20, SliceThickness=None))
+    (measures,) = pydicom.dcmread(tmp_path / "segmentation.dcm").SharedFunctionalGroupsSequence[0].PixelMeasuresSequence
+    assert measures.get("SpacingBetweenSlices") == spacing_mm
+    assert measures.SliceThickness > 0
+
+
 def test_the_segmentation_refers_to_the_frames_of_an_enhanced_file(tmp_path):
     slices = drawn_slices(15)
     assert export(tmp_path, [as_enhanced(slices[::-1])]) == ()

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 
 import highdicom as hd
+import numpy as np
+import pydicom
 
 from neuroct import __version__
 from neuroct.files.dicom_export.source import PRODUCT, Source, new_uid
 from neuroct.segments import Code, Segment
+from neuroct.slice_stack import POSITION_TOLERANCE_MM
 
 SERIES_NUMBER_OFFSET = 7000
 ALGORITHM_FAMILY = Code("123111", "Deformable Models", "DCM")
@@ -18,7 +21,7 @@ def concept(code: Code) -> hd.sr.CodedConcept:
 
 def build_segmentation(source: Source, segments: Sequence[Segment], title: str) -> hd.seg.Segmentation:
     """Segment numbers are the label values. Each frame refers to the source image that it lies on."""
-    return hd.seg.Segmentation(
+    segmentation = hd.seg.Segmentation(
         source_images=source.headers,
         pixel_array=source.labels,
         segmentation_type="BINARY",
@@ -27,6 +30,17 @@ def build_segmentation(source: Source, segments: Sequence[Segment], title: str) 
         content_description="Research software, not a medical device",
         **source.new_series(SERIES_NUMBER_OFFSET, f"{PRODUCT} {title}"),
     )
+    _set_slice_spacing(segmentation.SharedFunctionalGroupsSequence[0].PixelMeasuresSequence[0], source.gaps_mm)
+    return segmentation
+
+
+def _set_slice_spacing(measures: pydicom.Dataset, gaps_mm: np.ndarray) -> None:
+    """Viewers stack the frames by it, and the source's may be the table's feed, along the tilt or a whole turn's."""
+    gap_mm = round(float(gaps_mm.mean()), 6)
+    measures.SliceThickness = measures.get("SliceThickness") or gap_mm
+    measures.SpacingBetweenSlices = gap_mm
+    if np.ptp(gaps_mm) > 2 * POSITION_TOLERANCE_MM:
+        del measures.SpacingBetweenSlices
 
 
 def _describe(segment: Segment) -> hd.seg.SegmentDescription:

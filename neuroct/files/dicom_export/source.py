@@ -38,6 +38,7 @@ class Source:
     headers: Sequence[pydicom.Dataset]
     labels: np.ndarray
     identity: list[pydicom.DataElement]
+    gaps_mm: np.ndarray
 
     @property
     def frame_of_reference_uid(self) -> str:
@@ -55,7 +56,6 @@ class Source:
             "manufacturer_model_name": PRODUCT,
             "software_versions": __version__,
             "device_serial_number": "0",
-            "specific_character_set": "ISO_IR 192",
         }
 
 
@@ -85,7 +85,7 @@ def read_source(series: DicomSeries, scan: Volume, labels: Volume) -> Source:
     frame_of_reference = first.get("FrameOfReferenceUID") or generate_uid(entropy_srcs=[first.SeriesInstanceUID])
     for header in headers:
         header.FrameOfReferenceUID = frame_of_reference
-    return Source(headers, frames, identity)
+    return Source(headers, frames, identity, series.stack.gaps_mm)
 
 
 def _check_unmoved(series: DicomSeries, scan: Volume) -> None:

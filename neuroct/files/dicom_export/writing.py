@@ -18,6 +18,7 @@ from neuroct.segments import Segment
 from neuroct.volume import Volume
 
 SEGMENTATION, MEASUREMENTS = "segmentation.dcm", "measurements.dcm"
+UTF_8 = "ISO_IR 192"
 
 
 def write_dicom(
@@ -45,6 +46,7 @@ def write_dicom(
         if groups:
             objects[MEASUREMENTS] = build_report(source, segmentation, groups, title)
         for name, dataset in objects.items():
+            dataset.SpecificCharacterSet = UTF_8
             for element in source.identity:
                 dataset.add(element)
             dataset.save_as(folder / name, enforce_file_format=True)

@@ -127,7 +127,7 @@ def _case_of(row: Row, name: str, folder: Path, click_columns: tuple[str, ...]) 
     if not any(map(row.text, click_columns)):
         return case
     try:
-        click_lps = [row.number(column) for column in click_columns] * TO_LPS[CLICK_COLUMNS[click_columns]]
+        click_lps = TO_LPS[CLICK_COLUMNS[click_columns]] * [row.number(column) for column in click_columns]
     except InputError as error:
         return replace(case, problem=str(error))
     return replace(case, clicks_lps=(tuple(click_lps.tolist()),))
