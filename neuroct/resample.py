@@ -69,7 +69,7 @@ def _grid_around(shape: tuple[int, ...], index_to_lps: PointMap) -> Volume:
 
 def unwarp(voxels: np.ndarray, grid: Volume, lps_to_index: PointMap, labels: bool, outside: float) -> Volume:
     """The voxels interpolated linearly on that grid, with `outside` where they do not reach."""
-    counts = np.minimum(np.ceil(grid.shape * grid.spacing_mm / WARP_LATTICE_MM).astype(int) + 1, grid.shape)
+    counts = np.minimum(np.ceil(grid.spacing_mm * grid.shape / WARP_LATTICE_MM).astype(int) + 1, grid.shape)
     lattice = _probe_indices(grid.shape, counts)
     sources = lps_to_index(grid.index_to_lps(lattice.reshape(-1, 3))).reshape(lattice.shape)
     across, down, along = (_linear_weights(size, count) for size, count in zip(grid.shape, counts, strict=True))

@@ -63,7 +63,8 @@ def _plain(one: DicomSlice) -> np.ndarray:
     with one.path.open("rb") as file:
         file.seek(storage.offset)
         element: Any = next(data_element_generator(file, syntax.is_implicit_VR, syntax.is_little_endian), None)
-    return get_decoder(syntax).as_array(
+    decoder: Any = get_decoder(syntax)  # pydicom annotates its options wrongly
+    return decoder.as_array(
         element.value,
         rows=one.shape[0],
         columns=one.shape[1],

@@ -30,10 +30,10 @@ class Camera:
         """Right and down from 0 to 1 across the picture, and depth behind its centre in the same unit."""
         return (np.asarray(points_lps) - self.centre_lps) @ (self.axes_lps.T / self.size_mm) + (0.5, 0.5, 0)
 
-    def pixel_centres_lps(self, pixels: int) -> np.ndarray:
-        ticks_mm = ((np.arange(pixels) + 0.5) / pixels - 0.5) * self.size_mm
-        right, down, _ = self.axes_lps
-        return self.centre_lps + ticks_mm[:, None, None] * down + ticks_mm[:, None] * right
+    def corner_pixels_lps(self, pixels: int) -> np.ndarray:
+        """The centres of the top left, top right, bottom left and bottom right pixels."""
+        reach_mm = self.size_mm * (1 - 1 / pixels) / 2
+        return self.centre_lps + reach_mm * np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)]) @ self.axes_lps[:2]
 
     @property
     def side_letters(self) -> tuple[str, str]:

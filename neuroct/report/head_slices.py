@@ -30,9 +30,11 @@ class HeadSlices:
         self._middle, self._size_mm = self._head_in(self.fullest)
 
     def through_labels(self) -> list[Picture]:
-        """The scan's own slices, from the bottom up."""
-        used = np.unique(self._heights)
-        chosen = np.unique(((np.arange(MAX_SLICES) + 0.5) * len(used) / MAX_SLICES).astype(int))
+        """The scan's own slices, from the bottom up, closer together where there is more outline to check."""
+        used, counts = np.unique(self._heights, return_counts=True)
+        weights = np.cumsum(counts**0.25)
+        ticks = (np.arange(MAX_SLICES) + 0.5) / MAX_SLICES * weights[-1]
+        chosen = np.unique(np.searchsorted(weights, ticks)) if len(used) > MAX_SLICES else np.arange(len(used))
         return [self.slice(int(index)) for index in used[chosen]]
 
     def slice(self, index: int) -> Picture:

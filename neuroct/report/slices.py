@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 from contourpy import contour_generator
+from scipy import ndimage
 
 from neuroct.mesh import Mesh
 from neuroct.report.camera import Camera
@@ -20,22 +21,20 @@ Window = tuple[float, float]
 def grey_slice(scan: Volume, camera: Camera, window: Window) -> np.ndarray:
     """Black at the window's lower value and beyond the scan, white at its upper value."""
     across = round(camera.size_mm / scan.spacing_mm.min())
-    points = camera.pixel_centres_lps(int(np.clip(across, SMOOTH_PIXELS, MAX_PIXELS)))
-    part = scan.crop(scan.box_around(_corners(points), 2 * scan.spacing_mm.max()))
-    values = part.sample(points, 3 if across < SMOOTH_PIXELS else 1)
-    grey = np.clip((values - window[0]) / (window[1] - window[0]), 0, 1)
-    return np.rint(255 * grey * scan.contains(points)).astype(np.uint8)
+    part, inside, indices = _section(scan, camera, int(np.clip(across, SMOOTH_PIXELS, MAX_PIXELS)))
+    values = ndimage.map_coordinates(part, indices, np.float32, 3 if across < SMOOTH_PIXELS else 1, "nearest")
+    grey = np.zeros(inside.shape, np.uint8)
+    grey[inside] = np.rint(255 * np.clip((values - window[0]) / (window[1] - window[0]), 0, 1))
+    return grey
 
 
 def label_outlines(labels: Volume, camera: Camera, segments: Iterable[Segment]) -> list[Outline]:
     pixels = int(np.clip(round(camera.size_mm / labels.spacing_mm.min()), SMOOTH_PIXELS, 2 * MAX_PIXELS))
-    points = camera.pixel_centres_lps(pixels)
-    inside = labels.contains(points)
-    part, points = labels.crop(labels.box_around(_corners(points), labels.spacing_mm.max())), points[inside]
+    part, inside, indices = _section(labels, camera, pixels)
     outlines, share = [], np.zeros(inside.shape, np.float32)
     for segment in segments:
-        if (mask := part.voxels == segment.label).any():
-            share[inside] = part.with_voxels(mask.view(np.uint8)).sample(points)
+        if (mask := part == segment.label).any():
+            share[inside] = ndimage.map_coordinates(mask.view(np.uint8), indices, np.float32, 1, "nearest")
             lines = contour_generator(z=share, line_type="Separate").lines(0.5)
             outlines.append(Outline([(np.asarray(line) + 0.5) / pixels for line in lines], segment.colour))
     return outlines
@@ -51,5 +50,12 @@ def mesh_outline(mesh: Mesh, camera: Camera, colour: Colour) -> Outline:
     return Outline(list(pieces[(np.abs(pieces - 0.5) < 0.5).all(axis=2).any(axis=1)]), colour)
 
 
-def _corners(points: np.ndarray) -> np.ndarray:
-    return points[[0, 0, -1, -1], [0, -1, 0, -1]]
+def _section(volume: Volume, camera: Camera, pixels: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The voxels near the camera's plane, which pixels lie among them, and those pixels' indices into them."""
+    corners = camera.corner_pixels_lps(pixels)
+    part = volume.crop(volume.box_around(corners, volume.spacing_mm.max()))
+    start, right, down, _ = part.lps_to_index(corners).astype(np.float32)[..., None, None]
+    ticks = np.linspace(0, 1, pixels, dtype=np.float32)
+    indices = start + (down - start) * ticks[:, None] + (right - start) * ticks
+    inside = ((indices > -0.5) & (indices < np.reshape(part.shape, (3, 1, 1)) - 0.5)).all(axis=0)
+    return part.voxels, inside, indices.reshape(3, -1).compress(inside.ravel(), axis=1)

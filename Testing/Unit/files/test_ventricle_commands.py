@@ -49,7 +49,7 @@ def test_the_readers_warning_reaches_the_result_and_no_patient_does(neuroct, pha
     assert run.status == 0
     assert "largest gap is 10.0 mm" in record["warnings"][0]
     assert record["warnings"][0] in run.err
-    assert record["volume_ml"] == pytest.approx(checked_result(measured)["volume_ml"], rel=0.01)
+    assert record["volume_ml"]["total"] == pytest.approx(checked_result(measured)["volume_ml"]["total"], rel=0.01)
     assert_names_no_patient(tmp_path / "out", run.out, run.err)
 
 
