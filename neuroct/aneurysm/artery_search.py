@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from neuroct.aneurysm.calibration import calibrated
-from neuroct.aneurysm.contrast import Background, Contrast, background_of
+from neuroct.aneurysm.contrast import Background, Contrast, background_of, brightest_lumen
 from neuroct.aneurysm.eigenvalues import symmetric_eigenvalues
 from neuroct.aneurysm.lattice import Lattice
 from neuroct.aneurysm.posteriors import TissueModel
@@ -41,7 +41,12 @@ class Arteries:
 def find_arteries(lattice: Lattice, model: TissueModel, progress: Progress) -> Arteries:
     progress("Looking for arteries", 0.0)
     background = background_of(lattice.scan)
-    points_lps, heights = _round_spots(lattice.scan, background, progress)
+    points_lps, heights = _round_spots(
+        lattice.scan,
+        background,
+        1.3 * (model.parameters.lumen_hu or 0) or brightest_lumen(lattice.scan, background),
+        progress,
+    )
     marked_lps = model.guidance.points_lps(Tissue.VESSEL)
     trials_lps = np.vstack([marked_lps, points_lps])
     trial_heights = np.r_[lattice.scan.sample(marked_lps) - background.level, heights]
@@ -66,13 +71,16 @@ def find_arteries(lattice: Lattice, model: TissueModel, progress: Progress) -> A
     return Arteries(np.vstack([marked_lps, points_lps[alike]]), background, contrast, blur_mm)
 
 
-def _round_spots(scan: Volume, background: Background, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
+def _round_spots(
+    scan: Volume, background: Background, brightest: float, progress: Progress
+) -> tuple[np.ndarray, np.ndarray]:
     """Points on the axis of something tubular in soft tissue, thickest first, and their height above it."""
     coarse = block_means(scan, block_sizes(scan, COARSE_MM))
     progress("Looking for arteries", 0.3)
     above = coarse.voxels - np.float32(background.level)
     flat, strides = above.ravel(), np.array(above.strides) // above.itemsize
     voxels = np.flatnonzero(np.pad(above[1:-1, 1:-1, 1:-1] > background.dimmest_lumen - background.level, 1))
+    voxels = voxels[flat[voxels] < brightest - background.level]
     peaks = sum(
         (flat[voxels] >= np.maximum(flat[voxels + step], flat[voxels - step])).view(np.uint8) for step in strides
     )

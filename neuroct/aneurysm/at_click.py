@@ -8,6 +8,7 @@ from neuroct.aneurysm.calibration import Calibrated, calibrated
 from neuroct.aneurysm.checks import sac_warnings
 from neuroct.aneurysm.click import Start, starts_near
 from neuroct.aneurysm.connectivity import joined_to, only, without_marked
+from neuroct.aneurysm.contrast import CORTEX_HU, brightest_lumen
 from neuroct.aneurysm.lattice import Lattice
 from neuroct.aneurysm.lumen import Lumen, lumen_in
 from neuroct.aneurysm.posteriors import TissueModel
@@ -20,7 +21,7 @@ from neuroct.surface import surface_around
 from neuroct.volume import Box
 
 LEAST_VESSELNESS = 0.3
-CORTEX_HU, LEAST_VESSELNESS_IF_DENSE = 900.0, 0.8
+LEAST_VESSELNESS_IF_DENSE = 0.9
 REACH_IN_RADII, MARGIN_MM = 2.4, 5.5
 LARGEST_REGION_MM = 70.0
 WALL_SD_MM, WALL_SD_PER_BLUR = 0.02, 0.1
@@ -62,6 +63,8 @@ def _vessel_near(lattice: Lattice, click_lps: np.ndarray, model: TissueModel) ->
     if not lattice.scan.contains(click_lps):
         return None
     for start in starts_near(lattice, click_lps):
+        if model.parameters.lumen_hu is None and start.contrast.lumen > brightest_lumen(lattice.scan, start.background):
+            continue
         reach_mm = max(model.parameters.region_mm, REACH_IN_RADII * start.radius_mm + MARGIN_MM)
         box = lattice.box_around(start.point_lps, min(reach_mm, LARGEST_REGION_MM))
         region = calibrated(lattice.region(box), start.point_lps, start.contrast, model)

@@ -10,6 +10,7 @@ AIR_HU = -200.0
 SOFT_TISSUE_HU = (5.0, 90.0)
 LEAST_ENHANCEMENT_HU = 80.0  # fresh blood is up to 60 HU above brain with no contrast agent
 LEAST_CONTRAST_TO_NOISE = 4.0
+CORTEX_HU = 950.0
 SAMPLES_PER_AXIS = 24
 
 
@@ -48,8 +49,7 @@ class Contrast:
 
 def background_of(scan: Volume) -> Background:
     """The commonest value apart from air, from a sparse sample."""
-    sparse = tuple(slice(None, None, max(1, size // SAMPLES_PER_AXIS)) for size in scan.shape)
-    values = np.sort(scan.voxels[sparse], axis=None).astype(float)
+    values = np.sort(_sparse_sample(scan), axis=None).astype(float)
     if np.mean(values > AIR_HU) > 0.1:  # otherwise the scale is not Hounsfield's
         values = values[values > AIR_HU]
     values = values[: max(2, int(0.8 * len(values)))]  # a giant sac can be common too, but it is bright
@@ -58,3 +58,13 @@ def background_of(scan: Volume) -> Background:
     level = values[start : start + count + 1].mean()
     # Only the darker side is free of vessels and bone.
     return Background(float(level), float(1.4826 * np.median(level - values[values <= level + 1e-9])))
+
+
+def brightest_lumen(scan: Volume, background: Background) -> float:
+    """In a CT, known by its air and its soft tissue, anything brighter is bone or metal. Other scans set no limit."""
+    shows_air = np.mean(np.abs(_sparse_sample(scan) + 1000.0) < 60) > 0.005
+    return CORTEX_HU if shows_air and background.is_hounsfield else np.inf
+
+
+def _sparse_sample(scan: Volume) -> np.ndarray:
+    return scan.voxels[tuple(slice(None, None, max(1, size // SAMPLES_PER_AXIS)) for size in scan.shape)]

@@ -29,14 +29,16 @@ def skull_base_phantom(seed: int) -> SkullBasePhantom:
     rng = np.random.default_rng(seed)
     grid = empty_cube(SIZE_MM, FINE_MM)
     lumen_hu, brain_hu = rng.uniform(190, 600), rng.uniform(20, 45)
-    sac_radius_mm = 1.2 + 10 * rng.beta(1.1, 4)
+    sac_radius_mm = 1 + 10 * rng.beta(1, 4)
     anatomy = grid.with_voxels(brain_hu + 4 * _smooth_noise(grid, 4, rng))
     for _ in range(rng.poisson(2)):
-        vein = _tube(grid, rng.uniform(-10, 10, 3), _direction(rng), rng.uniform(0.5, 2.5), rng)
-        anatomy = fill(anatomy, vein, brain_hu + rng.uniform(0.2, 0.55) * (lumen_hu - brain_hu))
+        vein = _tube(grid, rng.uniform(-10, 10, 3), _direction(rng), rng.uniform(0.9, 3), rng)
+        anatomy = fill(anatomy, vein, brain_hu + rng.uniform(0.2, 0.6) * (lumen_hu - brain_hu))
     arteries = _arteries(grid, sac_radius_mm, rng)
     anatomy, bone = _with_bone(anatomy, arteries, sac_radius_mm, rng)
-    anatomy = fill(anatomy, arteries, lumen_hu * (1 + rng.uniform(0.01, 0.06) * _smooth_noise(grid, 12, rng)))
+    thinness = 1 - np.minimum(2 * blur(arteries > 0, grid.spacing_mm, 1.5), 1)  # small arteries fill later
+    enhancement = 1 + rng.uniform(0.01, 0.06) * _smooth_noise(grid, 12, rng) - rng.uniform(0, 0.3) * thinness**2
+    anatomy = fill(anatomy, arteries, lumen_hu * enhancement)
     labels = grid.with_voxels(np.where(arteries > 0, 1, 2 * bone).astype(np.uint8))
     return SkullBasePhantom(_any_scanner(rng).acquire(anatomy, rng), labels, np.zeros(3), lumen_hu)
 
@@ -54,13 +56,14 @@ def _arteries(grid: Volume, sac_radius_mm: float, rng: np.random.Generator) -> n
     """A lobed sac at the origin, its parent with branches, and arteries that pass by."""
     lobes = [_direction(rng) * sac_radius_mm * rng.uniform(0.3, 0.8) for _ in range(3)]
     depth_mm = balls(grid, [np.zeros(3), *lobes], sac_radius_mm * np.r_[1, rng.uniform(0.4, 0.8, 3)])
-    radius_mm, down = rng.uniform(1.0, 2.5), _direction(rng)
+    radius_mm, down = rng.uniform(0.7, 2.5), _direction(rng)
     foot = down * (rng.uniform(0.4, 0.9) * sac_radius_mm + 0.8 * radius_mm)
     along = np.cross(down, _direction(rng))
     tubes = [(foot, along, radius_mm), (foot, -along + down, radius_mm * rng.uniform(0.6, 1))]
     tubes += [(foot, _direction(rng) + down, rng.uniform(0.5, radius_mm)) for _ in range(2)]
+    tubes += [(foot, _direction(rng), rng.uniform(0.4, 0.75)) for _ in range(2)]
     for _ in range(rng.integers(1, 4)):
-        start, heading, passing_mm = rng.uniform(-11, 11, 3), _direction(rng), rng.uniform(0.45, 2.2)
+        start, heading, passing_mm = rng.uniform(-11, 11, 3), _direction(rng), 0.4 + 2 * rng.beta(1, 1.6)
         tubes += [(start, heading, passing_mm), (start, -heading, passing_mm)]
     for start, heading, tube_mm in tubes:
         depth_mm = np.maximum(depth_mm, _tube(grid, start, heading, tube_mm, rng))
