@@ -15,6 +15,7 @@ BRAIN_HU = (12, 60)  # where the mean of a brain may lie, whatever the scanner's
 CONTRAST_HU = (20, 34)  # how far CSF lies below that mean
 WHITE_BELOW_MEAN_HU, BLOOD_ABOVE_MEAN_HU = 3.0, 17.0
 LEAST_SHARE = 0.3  # of a coarse voxel, for it to be called fluid
+RIM_SIGMA_MM, LEAST_RIM_HU = 4.0, 2.5
 PURE_SHARE, BULK_SHARE = 0.8, 0.8
 
 
@@ -37,9 +38,9 @@ def find_fluid(head: Head) -> Fluid:
     grid = head.hu
     hu = np.clip(grid.voxels, *SOFT_TISSUE_HU)
     smooth = blur(hu, grid.spacing_mm, 1.3)
-    mixture = _whole_scan_mixture(smooth[head.core])
+    mixture = _whole_scan_mixture(smooth[grow(head.core, steps_for(grid, 7.0))])
     csf_hu, brain_hu = float(mixture.means_hu[CSF]), float(mixture.means_hu[BRAIN])
-    white_hu = brain_hu - WHITE_BELOW_MEAN_HU
+    white_hu = _white_matter_hu(grid.with_voxels(smooth), head.core, csf_hu, brain_hu - WHITE_BELOW_MEAN_HU)
 
     def share_of(values: np.ndarray) -> np.ndarray:
         return np.clip((white_hu - values) / (white_hu - csf_hu), 0, 1) * head.intracranial
@@ -54,13 +55,33 @@ def find_fluid(head: Head) -> Fluid:
 
 def _whole_scan_mixture(deep_hu: np.ndarray) -> Mixture:
     """CSF may be 1 % of the brain or half of it, so its component is held to the darkest voxels."""
-    darkest_hu, middle_hu, upper_hu = np.percentile(deep_hu, (0.2, 50, 80))
-    brain_hu = middle_hu if upper_hu - middle_hu < 6 else upper_hu
+    darkest_hu = np.percentile(deep_hu, 0.15)
+    not_fluid = deep_hu[deep_hu > darkest_hu + CONTRAST_HU[0] * 0.7]
+    brain_hu = np.median(not_fluid if not_fluid.size > deep_hu.size / 10 else deep_hu)
     if not BRAIN_HU[0] < brain_hu < BRAIN_HU[1]:
         raise InputError(f"The brain reads {brain_hu:.0f}, where it should read about 30 HU. {NEEDS}")
     csf_hu = np.clip(darkest_hu + 2, brain_hu - CONTRAST_HU[1], brain_hu - CONTRAST_HU[0])
     start = Mixture(np.array([0.1, 0.8, 0.1]), np.array([csf_hu, brain_hu, brain_hu - 5]), np.array([3.0, 4.0, 14.0]))
     return fit_mixture(histogram(deep_hu), start, lean=np.array([10.0, 0.0, 10.0]) * deep_hu.size)
+
+
+def _white_matter_hu(smooth: Volume, core: np.ndarray, csf_hu: float, healthy_hu: float) -> np.ndarray:
+    """What white matter reads at each place: less than `healthy_hu` where a dark rim lines the CSF.
+
+    The rim is judged in a shell that lies clear of pure CSF, in its own slice and the next. Part of any shell is still
+    mixed with CSF, so only its brighter half counts.
+    """
+    hu = smooth.voxels
+    pure = core & (hu < csf_hu + (1 - PURE_SHARE) * (healthy_hu - csf_hu))
+    mixed = grow(pure, steps_for(smooth, 2.0))
+    shell = grow(pure, steps_for(smooth, 4.5) * [0, 1, 1]) & ~mixed & (hu < healthy_hu + BLOOD_ABOVE_MEAN_HU)
+
+    def mean_of(mask: np.ndarray) -> np.ndarray:
+        weight = blur(mask, smooth.spacing_mm, RIM_SIGMA_MM) + 0.003
+        return healthy_hu + blur((hu - healthy_hu) * mask, smooth.spacing_mm, RIM_SIGMA_MM) / weight
+
+    darker_hu = healthy_hu - mean_of(shell & (hu >= mean_of(shell) - 1))
+    return healthy_hu - np.clip(np.minimum(darker_hu, 2 * (darker_hu - LEAST_RIM_HU)), 0, (healthy_hu - csf_hu) / 2)
 
 
 def _blood(head: Head, brain_hu: float) -> np.ndarray:

@@ -4,7 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from neuroct.separable import blur
 from neuroct.volume import Volume
+
+SULCUS_SIGMA_MM, WIDER_THAN_SULCUS = 3.0, (0.55, 0.85)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,3 +40,13 @@ def net_of(fullness: Volume) -> Net:
         areas_mm2.append(np.full(len(edges[-1]), fullness.voxel_mm3 / length_mm))
     points_lps = fullness.index_to_lps(indices)
     return Net(fullness, voxels, points_lps, fullness.voxels[voxels], np.concatenate(edges), np.concatenate(areas_mm2))
+
+
+def openness_of(fullness: Volume) -> np.ndarray:
+    """The share of fluid around each voxel: low in a sulcus or a narrows, and 1 amid a large space."""
+    return blur(fullness.voxels, fullness.spacing_mm, SULCUS_SIGMA_MM)
+
+
+def wideness(openness: np.ndarray) -> np.ndarray:
+    """From 0 where the fluid could be a sulcus to 1 where it could not."""
+    return np.interp(openness, WIDER_THAN_SULCUS, (0, 1))

@@ -85,5 +85,5 @@ def outline_stages(region: Region, parameters: VentricleParameters) -> dict[Stag
         shares, local = across_edges(share.ravel()[across]), across_edges(local_share[across].astype(np.float32))
         return image_force(shares, local, alpha, share_sd[across[1] // share[0].size])
 
-    smoothed = smooth_outline(joined, force, parameters) & allowed
+    smoothed = smooth_outline(joined, region.share.spacing_mm[2], force, parameters) & allowed
     return {Stage.THRESHOLD: csf, Stage.LOCAL_RULE: joined, Stage.SNAKE: smoothed}

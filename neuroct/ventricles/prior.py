@@ -21,13 +21,17 @@ TYPICAL = 0.4  # the probability at the wall of a typical ventricle
 
 @dataclass(frozen=True, eq=False)
 class Prior:
-    """Arrays on `GRID`: whether a voxel is inside the skull, and whether it is each kind of CSF, as probabilities."""
+    """Arrays on `GRID`: whether a voxel is inside the skull, and whether it is each kind of CSF, as probabilities.
+
+    `wide_other_csf` is the part of the other CSF that is wider than a sulcus, which is to say the cisterns.
+    """
 
     intracranial: np.ndarray
     lateral: np.ndarray
     third: np.ndarray
     fourth: np.ndarray
     other_csf: np.ndarray
+    wide_other_csf: np.ndarray
 
     @cached_property
     def csf(self) -> Volume:

@@ -11,8 +11,9 @@ import numpy as np
 
 from neuroct.ventricles.parameters import VentricleParameters
 
-OFFSETS = np.array([-0.9, -0.6, -0.3, 0, 0.3, 0.6, 0.9], np.float32)  # outwards, in pixels; their centres are at 0.5
-ITERATIONS = 4
+OFFSETS = np.linspace(-1.2, 1.2, 7, dtype=np.float32)  # outwards, in pixels; their centres are at 0.5
+ITERATIONS = 3
+NEIGHBOUR_MM = 1.4  # along the outline, between the points that a point is kept in line with
 STIFFNESS = 0.15
 
 Force = Callable[[np.ndarray], np.ndarray]
@@ -50,10 +51,12 @@ def across_edges(values: np.ndarray) -> np.ndarray:
     return np.maximum(1 - np.abs(OFFSETS[:, None] - np.array([-1.5, -0.5, 0.5, 1.5], np.float32)), 0) @ values
 
 
-def smooth_outline(mask: np.ndarray, force: Force, parameters: VentricleParameters) -> np.ndarray:
+def smooth_outline(mask: np.ndarray, pixel_mm: float, force: Force, parameters: VentricleParameters) -> np.ndarray:
     """A pixel changes sides when the points beside it have, on average, passed its centre."""
     outline = trace_outline(mask)
     inner, outer, after = outline.inner, outline.outer, outline.following
+    for _ in range(round(NEIGHBOUR_MM / pixel_mm) - 1):
+        after = outline.following[after]
     before = np.empty_like(after)
     before[after] = np.arange(len(after))
     pull = np.float32(parameters.image_force) * force(np.stack([2 * inner - outer, inner, outer, 2 * outer - inner]))

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from neuroct.grids import grow, shrink
+from neuroct.grids import grow
 from neuroct.separable import apply_each, blur
-from neuroct.ventricles.fluid import BLOOD_ABOVE_MEAN_HU, CONTRAST_HU, Fluid
+from neuroct.ventricles.fluid import BLOOD_ABOVE_MEAN_HU, CONTRAST_HU, PURE_SHARE, Fluid
 from neuroct.ventricles.head import Head
 from neuroct.ventricles.mixture import BRAIN, CSF, Mixture, fit_mixture, histogram
 from neuroct.ventricles.partial_volume import csf_share
@@ -14,9 +14,9 @@ from neuroct.volume import Box, Volume
 
 NEAR_MM = 2.0  # the brain beside a wall is averaged over about this distance
 LEAST_CONTRAST_HU = 10.0
-PUREST_MM3 = 250.0
+PUREST_MM3, SURROUNDINGS_MM = 400.0, 1.7
 SLICE_LEAN_MM3 = 1500.0  # a slice's CSF counts as much as the whole scan's when it has this much that is pure
-DENOISED_HU = 2.0
+DENOISE_MM_PER_ROOT_HU = 0.3
 BRIGHTEST_ABOVE_BRAIN_HU = 25.0  # so that smoothing does not spread a calcification
 
 
@@ -34,7 +34,9 @@ class Tissues:
         part, means = scan.crop(box), self.mixtures.means_hu[box[0], :, None, None].astype(np.float32)
         hu = np.minimum(part.voxels, means[:, BRAIN] + np.float32(BRIGHTEST_ABOVE_BRAIN_HU), dtype=np.float32)
         if denoise:
-            hu = blur(hu, part.spacing_mm, np.clip(0.3 * (self.noise_hu / DENOISED_HU) ** 0.7, 0.2, 1.0))
+            hu = blur(
+                hu, part.spacing_mm, np.clip(DENOISE_MM_PER_ROOT_HU * np.sqrt(self.noise_hu), 0.2, 1.0) * np.array([0.7, 1, 1])
+            )
         brain_hu = np.maximum(_interpolated(self.brain_hu, part), means[:, CSF] + np.float32(LEAST_CONTRAST_HU))
         return part.with_voxels(csf_share(hu, means[:, CSF], brain_hu))
 
@@ -66,11 +68,9 @@ def fit_tissues(scan: Volume, head: Head, fluid: Fluid, ventricles: np.ndarray) 
 def _csf_by_layer(head: Head, fluid: Fluid, ventricles: np.ndarray) -> np.ndarray:
     """Voxels are chosen by their surroundings, since choosing the darkest would choose their noise."""
     hu, voxel_mm3 = head.hu.voxels, head.hu.voxel_mm3
-    pure = shrink(ventricles & (fluid.share.voxels > 0.6), (1, 2, 2))
-    if np.count_nonzero(pure) * voxel_mm3 < PUREST_MM3:
-        surroundings = blur(fluid.share.voxels, head.hu.spacing_mm, 1.5) * ventricles
-        least = np.sort(surroundings[ventricles])[::-1][: int(PUREST_MM3 / voxel_mm3) + 1][-1]
-        pure = surroundings >= least
+    surroundings = blur(np.minimum(fluid.share.voxels, PURE_SHARE), head.hu.spacing_mm, SURROUNDINGS_MM) * ventricles
+    ranked = np.sort(surroundings[ventricles])[::-1]
+    pure = surroundings >= min(ranked[: int(PUREST_MM3 / voxel_mm3) + 1][-1], 0.97 * PURE_SHARE)
     whole_hu = min(float(np.median(hu[pure])), fluid.brain_hu - CONTRAST_HU[0] + 4)
     lean = SLICE_LEAN_MM3 / voxel_mm3
     return whole_hu + (np.clip(hu - whole_hu, -6, 6) * pure).sum(axis=(1, 2)) / (pure.sum(axis=(1, 2)) + lean)
