@@ -50,7 +50,7 @@ class SceneScan:
     @cached_property
     def file(self) -> ScanFile:
         """The even volume and its warnings. It keeps its DICOM source only while it lies where that source put it."""
-        volume = replace(self.snapshot, voxels=without_padding(self.name, self.snapshot.voxels)).volume
+        volume = replace(self.snapshot, voxels=without_padding(self.name, self.snapshot.voxels.copy())).volume
         if not (series := series_of(self.dicom_files)):
             return ScanFile(volume)
         if (len(series.slices), *series.slices[0].shape) != self.snapshot.voxels.shape:
