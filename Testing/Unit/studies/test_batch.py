@@ -4,10 +4,10 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-import joblib
 import psutil
 import pytest
 from distributed import LocalCluster
+from threadpoolctl import threadpool_limits
 
 from neuroct.aneurysm import AneurysmParameters
 from neuroct.cli import main
@@ -42,7 +42,7 @@ def copy(finished, tmp_path):
 
 
 def run_here(folder, cases=None, settings=SETTINGS):
-    with ThreadPoolExecutor(1) as workers:
+    with threadpool_limits(1), ThreadPoolExecutor(1) as workers:  # one thread, as in a worker
         return run_batch(cases or read_cohort(folder / "cohort.csv"), settings, folder / "out", workers)
 
 
@@ -117,16 +117,12 @@ def check_that_a_death_costs_one_case(folder, workers):
     assert "worker died" in outcomes[1].error
 
 
-def test_a_local_worker_that_dies_costs_only_its_case(copy):
+def test_a_local_worker_runs_one_thread_and_its_death_costs_only_its_case(copy, monkeypatch):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "7")
     with local_workers(1) as workers:
-        check_that_a_death_costs_one_case(copy, workers)
-
-
-def test_local_workers_share_the_cores_and_leave_the_environment_as_it_was():
-    before = dict(os.environ)
-    with local_workers(joblib.cpu_count()) as workers:
         assert workers.submit(os.getenv, "OPENBLAS_NUM_THREADS").result() == "1"
-    assert os.environ == before
+        check_that_a_death_costs_one_case(copy, workers)
+    assert os.environ["OPENBLAS_NUM_THREADS"] == "7"
 
 
 @pytest.fixture(scope="module")

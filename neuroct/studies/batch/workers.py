@@ -25,11 +25,15 @@ THREAD_LIMITS = (
 
 @contextmanager
 def local_workers(count: int | None = None) -> Iterator[Executor]:
-    """One process a core, unless `count` says otherwise. Together they run no more threads than there are cores."""
-    cores = joblib.cpu_count()  # unlike os.cpu_count, it heeds a container's or a job scheduler's share
-    count, before = count or cores, dict(os.environ)
+    """One process a core, unless `count` says otherwise.
+
+    Each runs one thread, even where cores are left over: the order of a threaded sum moves a value's last digit, and
+    the table would then depend on the number of workers.
+    """
+    count = count or joblib.cpu_count()  # unlike os.cpu_count, it heeds a container's or a job scheduler's share
+    before = dict(os.environ)
     # The libraries read these as they load, which is before any code of ours runs in a new process.
-    os.environ.update(dict.fromkeys(THREAD_LIMITS, str(max(1, cores // count))))
+    os.environ.update(dict.fromkeys(THREAD_LIMITS, "1"))
     try:
         with _SeparateProcesses(count) as executor:
             yield executor
