@@ -10,6 +10,7 @@ from neuroct.volume import Volume
 POSITION_TOLERANCE_MM = 0.06  # some scanners round slice positions to 0.1 mm
 WHOLE_PIXEL_TOLERANCE = 1e-3
 LANCZOS_LOBES = 3
+MAX_GROWTH = 4  # in the number of slices, however close some of them lie
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +73,8 @@ def _even_planes(heights_mm: np.ndarray) -> np.ndarray:
     if np.abs(planes_mm - heights_mm).max() <= 2 * POSITION_TOLERANCE_MM:
         return planes_mm
     gaps_mm = np.diff(heights_mm)
-    usual = np.abs(gaps_mm - np.quantile(gaps_mm, 0.25, method="lower")) <= 2 * POSITION_TOLERANCE_MM
+    usual_mm = np.quantile(gaps_mm[gaps_mm >= gaps_mm.mean() / MAX_GROWTH], 0.25, method="lower")
+    usual = np.abs(gaps_mm - usual_mm) <= min(2 * POSITION_TOLERANCE_MM, usual_mm / 4)
     starts, stops = np.flatnonzero(np.diff(usual, prepend=False, append=False)).reshape(-1, 2).T
     longest = np.argmax(stops - starts)
     anchor_mm, spacing_mm = heights_mm[starts[longest]], gaps_mm[starts[longest] : stops[longest]].mean()

@@ -13,7 +13,7 @@ from neuroct.cli.console import print_values, print_warnings, progress_bar
 from neuroct.cli.method import Training, with_method_options
 from neuroct.cli.options import Out, Series
 from neuroct.files.points import read_points
-from neuroct.report.rows import aneurysm_rows
+from neuroct.report.rows import aneurysm_rows, as_text
 from neuroct.runs import run_aneurysm
 from neuroct.volume import RAS_TO_LPS
 
@@ -62,7 +62,7 @@ def aneurysm(
             scan, clicks_lps, out, parameters, series=series, training=training, coils=coils, progress=progress
         )
     for number, values in enumerate(record["aneurysms"], 1):
-        print_values(f"Aneurysm {number}", [(row.label, row.summary) for row in aneurysm_rows(values)])
+        print_values(f"Aneurysm {number}", as_text(aneurysm_rows(values)))
     print_warnings(record["warnings"])
 
 

@@ -7,7 +7,7 @@ import typer
 
 from neuroct.cli.console import print_values, print_warnings, progress_bar
 from neuroct.cli.options import Alpha, Out, Scan, Series
-from neuroct.report.rows import ventricle_rows
+from neuroct.report.rows import as_text, ventricle_rows
 from neuroct.runs import run_ventricles
 from neuroct.ventricles import VentricleParameters
 
@@ -34,5 +34,5 @@ def ventricles(
     parameters = VentricleParameters(alpha=alpha, continuity=continuity, curvature=curvature, image_force=image_force)
     with progress_bar() as progress:
         record = run_ventricles(scan, out, parameters, series=series, points=points, progress=progress)
-    print_values("Ventricles", [(row.label, row.summary) for row in ventricle_rows(record)])
+    print_values("Ventricles", as_text(ventricle_rows(record)))
     print_warnings(record["warnings"])

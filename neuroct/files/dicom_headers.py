@@ -1,6 +1,7 @@
 """What a DICOM file's header says of each slice in it. Nothing that names the patient is kept."""
 
 import struct
+import warnings
 import zlib
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,8 +13,7 @@ import pydicom
 from pydicom.datadict import keyword_dict
 from pydicom.dataelem import RawDataElement, convert_raw_data_element
 from pydicom.errors import BytesLengthException, InvalidDicomError
-from pydicom.misc import is_dicom
-from pydicom.uid import UID
+from pydicom.uid import UID, ImplicitVRLittleEndian
 
 from neuroct.errors import InputError
 from neuroct.files.voxel_values import check_size
@@ -68,16 +68,23 @@ class DicomSlice:
     scan_order: tuple[int, int]
 
 
+def is_dicom(path: Path) -> bool:
+    """Some archives export the bare data set, without preamble or file header: it starts with group 0008."""
+    with path.open("rb") as file:
+        start = file.read(256)
+    return start[128:132] == b"DICM" or (start.startswith(b"\x08\x00") and b"1.2.840.10008" in start)
+
+
 def read_slices(path: Path) -> list[DicomSlice]:
     """One slice, or the frames of an enhanced file. None of a scout, a report, a segmentation or a stray file."""
     if not (path.is_file() and is_dicom(path)):
         return []
     with path.open("rb") as file:
-        header = pydicom.dcmread(file, stop_before_pixels=True)
+        header = pydicom.dcmread(file, stop_before_pixels=True, force=True)
         offset, has_pixels = file.tell(), bool(file.read(1))
-    syntax = header.file_meta.TransferSyntaxUID
+    syntax = header.file_meta.get("TransferSyntaxUID", ImplicitVRLittleEndian)
     if not (has_pixels or syntax.is_deflated):
-        if "CT Image" in header.file_meta.MediaStorageSOPClassUID.name:
+        if "CT Image" in (header.file_meta.get("MediaStorageSOPClassUID") or header.SOPClassUID).name:
             raise EOFError
         return []
     if _get(header, "SamplesPerPixel") != 1 or _get(header, "Modality") == "SEG":
@@ -95,7 +102,9 @@ def read_slices(path: Path) -> list[DicomSlice]:
 
 
 def read_description(path: Path) -> str:
-    return " ".join(str(pydicom.dcmread(path, stop_before_pixels=True).get("SeriesDescription") or "").split())
+    with warnings.catch_warnings(action="ignore"):
+        header = pydicom.dcmread(path, stop_before_pixels=True, force=True)
+        return " ".join(str(header.get("SeriesDescription") or "").split())
 
 
 def _slice(path: Path, frame: int, storage: PixelStorage, header: Any, groups: list[pydicom.Dataset]) -> DicomSlice:

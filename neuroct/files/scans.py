@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from pydicom.misc import is_dicom
 
 from neuroct.errors import InputError
+from neuroct.files.dicom_headers import is_dicom
 from neuroct.files.dicom_pixels import read_pixels
 from neuroct.files.dicom_series import DicomSeries, find_series
 from neuroct.files.image_files import read_image

@@ -28,10 +28,15 @@ class Row:
     def interval_text(self) -> str:
         return " to ".join(map(self.quantity.number, self.interval)) if self.interval else ""
 
-    @property
-    def summary(self) -> str:
-        note = f"(90 % interval {self.interval_text})" if self.interval else self.reason
-        return f"{self.quantity.text(self.value):9}  {note}".rstrip()
+
+def as_text(rows: list[Row]) -> list[tuple[str, str]]:
+    """Labels and values for the terminal. A reason that several rows share is given once."""
+    lines, given = [], set()
+    for row in rows:
+        note = f"(90 % interval {row.interval_text})" if row.interval else "" if row.reason in given else row.reason
+        lines.append((row.label, f"{row.quantity.text(row.value):9}  {note}".rstrip()))
+        given.add(row.reason)
+    return lines
 
 
 def aneurysm_rows(values: Mapping[str, Any]) -> list[Row]:

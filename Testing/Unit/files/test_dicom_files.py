@@ -40,6 +40,13 @@ def test_other_transfer_syntaxes_give_the_same_scan(tmp_path, syntax):
     assert_reads_clean(save(tmp_path, slices))
 
 
+def test_bare_data_sets_give_the_same_scan(tmp_path):
+    for number, dataset in enumerate(slices_of()):
+        del dataset.file_meta
+        dataset.save_as(tmp_path / str(number), implicit_vr=True)
+    assert_reads_clean(tmp_path / "0")
+
+
 def test_names_duplicates_and_stray_files_change_nothing(tmp_path):
     folder = save(tmp_path / "Tête 頭部 (2)", slices_of(InstanceNumber=1), ["IM10", "IM2", "é", "a b", "1.2.3", "0"])
     shutil.copy(folder / "IM2", folder / "IM2 - Copy")

@@ -54,6 +54,12 @@ def test_positions_rounded_to_a_tenth_of_a_millimetre_are_still_even():
     assert stack.to_volume(scan.voxels).voxels is scan.voxels
 
 
+def test_slices_that_nearly_coincide_do_not_set_the_spacing():
+    scan = noise_scan((12, 8, 8))
+    stack = SliceStack(np.outer(np.cumsum([0.1, 4.9] * 6), (0, 0, 1)), scan.steps_lps[1:])
+    assert stack.to_volume(scan.voxels).spacing_mm[0] == pytest.approx(4.9)
+
+
 def test_slices_may_run_downwards():
     flipped = noise_scan().crop(np.s_[::-1, :, :])
     assert_same(even_volume(flipped.voxels, flipped.index_to_lps, flipped.lps_to_index), noise_scan())
