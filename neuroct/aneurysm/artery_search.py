@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from neuroct.aneurysm.calibration import calibrated
+from neuroct.aneurysm.calibration import calibrated, piloted
 from neuroct.aneurysm.contrast import Background, Contrast, background_of, brightest_lumen
 from neuroct.aneurysm.eigenvalues import symmetric_eigenvalues
 from neuroct.aneurysm.lattice import Lattice
@@ -57,8 +57,8 @@ def find_arteries(lattice: Lattice, model: TissueModel, progress: Progress) -> A
         progress("Measuring the contrast", 0.6 + 0.4 * trial / TRIALS)
         point_lps, height = trials_lps[untried.argmax()], float(trial_heights[untried.argmax()])
         untried &= np.linalg.norm(trials_lps - point_lps, axis=1) > TRIALS_APART_MM
-        region = lattice.region(lattice.box_around(point_lps, TRIAL_MM))
-        found = calibrated(region, point_lps, Contrast(background.level, background.level + height), model)
+        contrast = piloted(lattice, point_lps, Contrast(background.level, background.level + height), model)
+        found = calibrated(lattice, lattice.box_around(point_lps, TRIAL_MM), point_lps, contrast, model)
         if found.vesselness > SURE_VESSELNESS:
             confirmed.append(found)
     if not confirmed:

@@ -1,10 +1,10 @@
 """The lumen and the sac at one click, in a region that grows with the sac."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from neuroct.aneurysm.calibration import Calibrated, calibrated
+from neuroct.aneurysm.calibration import Calibrated, calibrated, piloted
 from neuroct.aneurysm.checks import sac_warnings
 from neuroct.aneurysm.click import Start, starts_near
 from neuroct.aneurysm.connectivity import joined_to, only, without_marked
@@ -56,7 +56,7 @@ def segment_at(lattice: Lattice, click_lps: np.ndarray, model: TissueModel, prog
             warnings = sac_warnings(lattice.scan, aneurysm, region, start.background)
             return Clicked(lumen, surface, aneurysm, region.contrast.lumen, warnings)
         progress("Widening the region", 0.7)
-        box, region = larger, calibrated(lattice.region(larger), start.point_lps, start.contrast, model)
+        box, region = larger, calibrated(lattice, larger, start.point_lps, start.contrast, model)
 
 
 def _vessel_near(lattice: Lattice, click_lps: np.ndarray, model: TissueModel) -> tuple[Start, Box, Calibrated] | None:
@@ -67,7 +67,8 @@ def _vessel_near(lattice: Lattice, click_lps: np.ndarray, model: TissueModel) ->
             continue
         reach_mm = max(model.parameters.region_mm, REACH_IN_RADII * start.radius_mm + MARGIN_MM)
         box = lattice.box_around(start.point_lps, min(reach_mm, LARGEST_REGION_MM))
-        region = calibrated(lattice.region(box), start.point_lps, start.contrast, model)
+        start = replace(start, contrast=piloted(lattice, start.point_lps, start.contrast, model))
+        region = calibrated(lattice, box, start.point_lps, start.contrast, model)
         dense = start.background.is_hounsfield and region.contrast.lumen > CORTEX_HU
         if region.vesselness >= (LEAST_VESSELNESS_IF_DENSE if dense else LEAST_VESSELNESS):
             return start, box, region

@@ -6,21 +6,24 @@ import numpy as np
 
 from neuroct.aneurysm.connectivity import joined_to
 from neuroct.aneurysm.contrast import Contrast
+from neuroct.aneurysm.lattice import Lattice
 from neuroct.aneurysm.posteriors import TissueModel
-from neuroct.aneurysm.sharpening import plateau, point_spread_mm
+from neuroct.aneurysm.sharpening import USUAL_SIGMA_MM, plateau, point_spread_mm
 from neuroct.aneurysm.tissue import Tissue
+from neuroct.errors import InputError
 from neuroct.grids import grow
-from neuroct.volume import Volume
+from neuroct.volume import Box, Volume
 
-LEVEL_STEP = 0.08  # features are computed anew only for a correction of about this much
+PILOT_MM = 6.5
+LEVEL_STEP = 0.04
 CORE_MM = 0.8
-NEARBY_MM = 7.0
 BONE_CLEARANCE_MM = 1.5
+AIR_BRIGHTNESS = -0.3
 
 
 @dataclass(frozen=True, eq=False)
 class Calibrated:
-    """A classified region. `vesselness` is the vessel probability at the point it was calibrated on."""
+    """A classified region. `vesselness` is the vessel probability at the point that it was calibrated on."""
 
     contrast: Contrast
     blur_mm: np.ndarray
@@ -29,31 +32,44 @@ class Calibrated:
     vesselness: float
 
 
-def calibrated(region: Volume, inside_lps: np.ndarray, guess: Contrast, model: TissueModel) -> Calibrated:
-    """Classify with a guessed contrast, measure the vessel at `inside_lps`, and classify again if the guess was off."""
+def piloted(lattice: Lattice, inside_lps: np.ndarray, guess: Contrast, model: TissueModel) -> Contrast:
+    """A better contrast than the guess, from a small region, so that the large one is classified only once.
+
+    It moves in steps, so that a new training point seldom changes it, and with it the cached features.
+    """
     if model.parameters.lumen_hu is not None:
-        return _measured(region, inside_lps, Contrast(guess.background, model.parameters.lumen_hu), model, adjust=False)
-    first = _measured(region, inside_lps, guess, model)
-    steps = round(np.log(first.contrast.span / guess.span) / LEVEL_STEP - 0.1)
-    return _measured(region, inside_lps, guess.scaled(np.exp(steps * LEVEL_STEP)), model) if steps else first
+        if model.parameters.lumen_hu <= guess.background:
+            raise InputError(
+                f"The lumen must be brighter than the {guess.background:.0f} HU around it. Raise lumen_hu."
+            )
+        return Contrast(guess.background, model.parameters.lumen_hu)
+    brightness = guess.normalise(lattice.region(lattice.box_around(inside_lps, PILOT_MM)))
+    posteriors = model.posteriors(brightness)
+    level = _lumen_level(brightness, posteriors, inside_lps, np.full(3, USUAL_SIGMA_MM))
+    return guess.scaled(np.exp(LEVEL_STEP * np.rint(np.log(level) / LEVEL_STEP)))
 
 
-def _measured(
-    region: Volume, inside_lps: np.ndarray, contrast: Contrast, model: TissueModel, adjust: bool = True
+def calibrated(
+    lattice: Lattice, box: Box, inside_lps: np.ndarray, contrast: Contrast, model: TissueModel
 ) -> Calibrated:
+    """Classify a region, then measure the blur and the brightness of the vessel at `inside_lps`."""
+    region = lattice.region(box)
     brightness = contrast.normalise(region)
     posteriors = model.posteriors(brightness)
-    vessel = posteriors[Tissue.VESSEL] > 0.5
     core = region.box_around(inside_lps, CORE_MM)
     vesselness = float(np.average(posteriors[Tissue.VESSEL][core], weights=brightness.voxels[core].clip(1e-3, 1) ** 4))
-    foreign = (posteriors[Tissue.BONE] > 0.5) | (brightness.voxels < -0.3)
-    clear = ~grow(foreign, round(BONE_CLEARANCE_MM / region.spacing_mm[0]))
-    blur_mm = point_spread_mm(brightness, vessel, clear)
+    foreign = (posteriors[Tissue.BONE] > 0.5) | (brightness.voxels < AIR_BRIGHTNESS)
+    clear = ~grow(foreign, round(BONE_CLEARANCE_MM / lattice.step_mm))
+    blur_mm = point_spread_mm(brightness, posteriors[Tissue.VESSEL] > 0.5, clear)
+    if model.parameters.lumen_hu is None:
+        contrast = contrast.scaled(_lumen_level(brightness, posteriors, inside_lps, blur_mm))
+    return Calibrated(contrast, blur_mm, contrast.normalise(region), posteriors, vesselness)
 
-    nearby = region.box_around(inside_lps, NEARBY_MM)
-    lumen = joined_to(brightness.with_voxels(vessel & (brightness.voxels > 0.45)).crop(nearby), inside_lps[None])
-    if adjust and lumen.any():
-        contrast = contrast.scaled(plateau(brightness.crop(nearby), lumen, blur_mm))
-        brightness = contrast.normalise(region)
-        blur_mm = point_spread_mm(brightness, vessel, clear)
-    return Calibrated(contrast, blur_mm, brightness, posteriors, vesselness)
+
+def _lumen_level(brightness: Volume, posteriors: np.ndarray, inside_lps: np.ndarray, blur_mm: np.ndarray) -> float:
+    box = brightness.box_around(inside_lps, PILOT_MM)
+    nearby = brightness.crop(box)
+    lumen = joined_to(
+        nearby.with_voxels((posteriors[Tissue.VESSEL][box] > 0.5) & (nearby.voxels > 0.45)), inside_lps[None]
+    )
+    return plateau(nearby, lumen, blur_mm) if lumen.any() else 1.0

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.spatial import KDTree
 
-from neuroct.aneurysm.parameters import AneurysmParameters, Classifier, Weighting
+from neuroct.aneurysm.parameters import AneurysmParameters, Classifier, FeatureSpace, Weighting
 from neuroct.aneurysm.reduction import reduction_to
 from neuroct.aneurysm.tissue import Tissue
 from neuroct.aneurysm.training import TrainingSet
@@ -16,6 +16,7 @@ Classify = Callable[[np.ndarray], np.ndarray]
 
 NEIGHBOUR_SLACK = 1.0  # a neighbour may be this share farther than the true one, which halves the search
 SAME_POINT = 1e-6
+LOG_ODDS_CELL, LOG_ODDS_LIMIT = 0.4, 12.0
 
 
 def trained_classifier(training: TrainingSet, parameters: AneurysmParameters) -> Classify:
@@ -30,6 +31,8 @@ def trained_classifier(training: TrainingSet, parameters: AneurysmParameters) ->
         classify = gaussian_models(points, training.tissues)
     else:
         classify = nearest_neighbours(points, training.tissues, parameters.neighbours, parameters.weighting)
+    if parameters.features == FeatureSpace.NETWORK:
+        classify = _once_per_cell(classify)
     return lambda features: classify(reduce(features)).astype(np.float32)
 
 
@@ -44,7 +47,7 @@ def nearest_neighbours(
     votes = (np.eye(len(Tissue))[tissues] / np.bincount(tissues)[tissues, None]).T.copy()
 
     def classify(queries: np.ndarray) -> np.ndarray:
-        distances, nearest = tree.query(queries, ranks, eps=slack, workers=-1)
+        distances, nearest = tree.query(queries, ranks, eps=slack)
         distances += SAME_POINT
         weights = distances if weighting == Weighting.DISTANCE else 1 / distances
         totals = np.stack([np.einsum("ij,ij->i", weights, vote[nearest]) for vote in votes], axis=1)
@@ -71,3 +74,19 @@ def gaussian_models(points: np.ndarray, tissues: np.ndarray) -> Classify:
         return density / density.sum(axis=1, keepdims=True)
 
     return classify
+
+
+def _once_per_cell(classify: Classify) -> Classify:
+    """The network's space is a plane, where tens of thousands of voxels fall into a few hundred small cells."""
+    side = round(2 * LOG_ODDS_LIMIT / LOG_ODDS_CELL) + 1
+
+    def by_cell(queries: np.ndarray) -> np.ndarray:
+        beyond = np.maximum(np.abs(queries).max(axis=1, keepdims=True) / LOG_ODDS_LIMIT, 1)
+        steps = np.rint((queries / beyond + LOG_ODDS_LIMIT) / LOG_ODDS_CELL).astype(np.intp)
+        cells = steps[:, 0] * side + steps[:, 1]
+        used = np.flatnonzero(np.bincount(cells))
+        table = np.empty((side**2, len(Tissue)), np.float32)
+        table[used] = classify(np.stack(np.divmod(used, side), axis=1) * LOG_ODDS_CELL - LOG_ODDS_LIMIT)
+        return table[cells]
+
+    return by_cell

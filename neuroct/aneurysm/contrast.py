@@ -50,6 +50,8 @@ class Contrast:
 def background_of(scan: Volume) -> Background:
     """The commonest value apart from air, from a sparse sample."""
     values = np.sort(_sparse_sample(scan), axis=None).astype(float)
+    if np.mean(values > values[0]) > 0.3:  # the lowest value is padding, unless it is the whole background
+        values = values[values > values[0]]
     if np.mean(values > AIR_HU) > 0.1:  # otherwise the scale is not Hounsfield's
         values = values[values > AIR_HU]
     values = values[: max(2, int(0.8 * len(values)))]  # a giant sac can be common too, but it is bright

@@ -6,25 +6,26 @@ from scipy import sparse
 from neuroct.volume import Volume
 
 TIME_STEP = 1 / 6.5  # stable with six neighbours
-POSTERIOR_EDGE = 1.0
 BRIGHTNESS_EDGE = 0.3
 
 
 def diffuse(posteriors: np.ndarray, brightness: Volume, candidates: np.ndarray, steps: int) -> np.ndarray:
-    """Rows of posteriors, one for each flat index in `candidates`, after diffusion.
+    """The posteriors after diffusion: a row per tissue, and a column for each flat index in `candidates`.
 
-    All tissues share one conductance, so each row still sums to 1. It falls at a step in the posteriors, as in the
+    All tissues share one conductance, so they still sum to 1. It falls at a step in the posteriors, as in the
     paper, and also at a step in the image, so that a vessel does not mix with the bone it lies on.
     """
     difference = _differences(brightness.shape, candidates)
     image_step = difference @ brightness.voxels.ravel()[candidates]
     openness = TIME_STEP / (1 + (image_step / BRIGHTNESS_EDGE) ** 2)
-    gather = difference.T.tocsr()
+    gather = difference.T
+    maps = np.array(posteriors, order="C")
     for _ in range(steps):
-        flux = difference @ posteriors
-        flux *= (openness / (1 + np.einsum("ij,ij->i", flux, flux) / POSTERIOR_EDGE**2))[:, None]
-        posteriors = posteriors - gather @ flux
-    return posteriors
+        fluxes = [difference @ values for values in maps]
+        conductance = openness / (1 + sum(flux**2 for flux in fluxes))
+        for values, flux in zip(maps, fluxes, strict=True):
+            values -= gather @ (conductance * flux)
+    return maps
 
 
 def _differences(shape: tuple[int, ...], candidates: np.ndarray) -> sparse.csr_array:

@@ -21,7 +21,9 @@ class Lattice:
         extent_mm = np.subtract(self.scan.shape, 1) * self.scan.spacing_mm
         shape = np.rint(extent_mm / self.step_mm).astype(int) + 1
         nothing = np.broadcast_to(np.float32(0), tuple(shape))
-        self.grid = Volume(nothing, np.full(3, self.step_mm), self.scan.origin_lps, self.scan.axes_lps)
+        self._offset_mm = (extent_mm - (shape - 1) * self.step_mm) / 2  # centred, so that a flip maps it onto itself
+        origin_lps = self.scan.origin_lps + self._offset_mm @ self.scan.axes_lps
+        self.grid = Volume(nothing, np.full(3, self.step_mm), origin_lps, self.scan.axes_lps)
 
     def box_around(self, points_lps: ArrayLike, margin_mm: float) -> Box:
         return self.grid.box_around(points_lps, margin_mm)
@@ -29,8 +31,10 @@ class Lattice:
     def region(self, box: Box) -> Volume:
         """The scan's values in a box of the lattice."""
         source, matrices = [], []
-        for part, size, spacing_mm in zip(box, self.scan.shape, self.scan.spacing_mm, strict=True):
-            positions = np.arange(part.start, part.stop) * self.step_mm / spacing_mm
+        for part, size, spacing_mm, offset_mm in zip(
+            box, self.scan.shape, self.scan.spacing_mm, self._offset_mm, strict=True
+        ):
+            positions = (offset_mm + np.arange(part.start, part.stop) * self.step_mm) / spacing_mm
             start, stop = max(int(positions[0]) - SPLINE_REACH, 0), min(int(positions[-1]) + SPLINE_REACH + 1, size)
             matrix = spline_matrix(stop - start, positions - start)
             if spacing_mm < 0.9 * self.step_mm:  # average the voxels that would be skipped

@@ -27,12 +27,11 @@ class Lumen:
 
 
 def lumen_in(brightness: Volume, posteriors: np.ndarray, blur_mm: np.ndarray, parameters: AneurysmParameters) -> Lumen:
-    vessel = posteriors.argmax(axis=0) == Tissue.VESSEL
+    vessel = posteriors[Tissue.VESSEL] > np.maximum(posteriors[Tissue.BACKGROUND], posteriors[Tissue.BONE])
     # A dark voxel was never classified. Beside a vessel, its share of lumen still places the wall.
     halo = grow(vessel, 1) & (brightness.voxels <= CANDIDATE_RANGE[0])
-    posteriors = np.where(halo, np.eye(len(Tissue), dtype=np.float32)[Tissue.VESSEL, :, None, None, None], posteriors)
     share = lumen_share(brightness, vessel, blur_mm, parameters.sharpening_steps)
-    probabilities = with_share(posteriors, share)
+    probabilities = with_share(np.maximum(posteriors[Tissue.VESSEL], halo), posteriors[Tissue.BONE], share)
     phi = _active_regions(brightness, probabilities[Tissue.VESSEL], parameters)
     return Lumen(phi.with_voxels(-phi.voxels), probabilities)
 

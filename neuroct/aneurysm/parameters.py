@@ -13,8 +13,6 @@ class Classifier(StrEnum):
 
 
 class FeatureSpace(StrEnum):
-    """The paper's five features, or those of several scales reduced by PCA, LDA or a small network."""
-
     SINGLE_SCALE = "single-scale"
     PCA = "pca"
     LDA = "lda"
@@ -22,15 +20,11 @@ class FeatureSpace(StrEnum):
 
 
 class Weighting(StrEnum):
-    """How much a neighbour's vote counts. The paper's equation 1 is `DISTANCE`."""
-
     INVERSE_DISTANCE = "inverse-distance"
     DISTANCE = "distance"
 
 
 class Contour(StrEnum):
-    """Geodesic active regions, or geodesic active contours, which lack the region term."""
-
     REGIONS = "regions"
     CONTOURS = "contours"
 
@@ -50,8 +44,12 @@ LIMITS = {
 
 @dataclass(frozen=True)
 class AneurysmParameters:
-    """Raising a number does the following.
+    """What each choice is, and what raising each number gives.
 
+    classifier: nearest neighbours, or the Gaussian class models that the paper compares them with.
+    features: the paper's five, or those of several scales reduced by PCA, LDA or a small network.
+    weighting: how much a neighbour's vote counts. The paper's equation 1 weights by distance.
+    contour: geodesic active regions, or geodesic active contours, which lack the region term.
     neighbours: smoother probabilities (the paper's k).
     diffusion_steps: fewer stray labels, at the cost of thin vessels that run along bone.
     region_weight: the wall follows the probabilities more closely (zeta).

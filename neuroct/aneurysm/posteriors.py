@@ -11,10 +11,12 @@ from neuroct.aneurysm.features import features_at
 from neuroct.aneurysm.guidance import Guidance
 from neuroct.aneurysm.parameters import AneurysmParameters
 from neuroct.aneurysm.tissue import Tissue
+from neuroct.grids import grow
 from neuroct.volume import Volume
 
 CANDIDATE_RANGE = (0.25, 1.6)  # darker is background beyond doubt, and brighter is bone or metal
 POINT_REACH_MM = 1.0
+POSSIBLE_VESSEL = 0.35
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +36,11 @@ class TissueModel:
         candidates = np.flatnonzero((values > CANDIDATE_RANGE[0]) & (values < CANDIDATE_RANGE[1]))
         if len(candidates):
             features = (self.cache.features_at if self.cache else features_at)(brightness, candidates)
-            rows = self._with_points(self.classify(features), brightness, candidates)
-            maps[:, candidates] = diffuse(rows, brightness, candidates, self.parameters.diffusion_steps).T
+            maps[:, candidates] = self._with_points(self.classify(features), brightness, candidates).T
+            # Diffusion cannot make a vessel where there is none nearby, and most candidates are deep in bone.
+            near_vessel = grow(maps[Tissue.VESSEL].reshape(brightness.shape) > POSSIBLE_VESSEL, 3).ravel()
+            active = candidates[near_vessel[candidates]]
+            maps[:, active] = diffuse(maps[:, active], brightness, active, self.parameters.diffusion_steps)
         return maps.reshape(-1, *brightness.shape)
 
     def _with_points(self, rows: np.ndarray, brightness: Volume, candidates: np.ndarray) -> np.ndarray:
@@ -47,11 +52,11 @@ class TissueModel:
         return rows
 
 
-def with_share(posteriors: np.ndarray, share: np.ndarray) -> np.ndarray:
+def with_share(vessel: np.ndarray, bone: np.ndarray, share: np.ndarray) -> np.ndarray:
     """Tissue probabilities, given the share of each voxel that is bright once blur is undone.
 
     The halo that a vessel casts on its surroundings is due to the vessel, but it is background.
     """
-    vessel = np.minimum(np.clip(2 * posteriors[Tissue.VESSEL] - 0.5, 0, 1), share)
-    bone = np.minimum(posteriors[Tissue.BONE], 1 - vessel)
+    vessel = np.minimum(np.clip(2 * vessel - 0.5, 0, 1), share)
+    bone = np.minimum(bone, 1 - vessel)
     return np.stack([vessel, 1 - vessel - bone, bone])
