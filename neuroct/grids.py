@@ -64,3 +64,8 @@ def shrink(mask: np.ndarray, steps: ArrayLike) -> np.ndarray:
 
 def _along(axis: int, part: slice) -> Box:
     return (slice(None),) * axis + (part,)
+
+
+def flat_steps(voxels: np.ndarray) -> np.ndarray:
+    """What a move by one voxel along each axis adds to an index into `voxels.ravel()`."""
+    return np.array([voxels.shape[1] * voxels.shape[2], voxels.shape[2], 1])

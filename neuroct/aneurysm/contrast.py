@@ -9,8 +9,9 @@ from neuroct.volume import Volume
 AIR_HU = -200.0
 SOFT_TISSUE_HU = (5.0, 90.0)
 LEAST_ENHANCEMENT_HU = 80.0  # fresh blood is up to 60 HU above brain with no contrast agent
-LEAST_CONTRAST_TO_NOISE = 4.0
+LEAST_CONTRAST_TO_NOISE = 3.5
 CORTEX_HU = 950.0
+NORMAL_QUARTILE = 0.3186  # of the distance from the mean, in standard deviations
 SAMPLES_PER_AXIS = 24
 
 
@@ -59,7 +60,7 @@ def background_of(scan: Volume) -> Background:
     start = np.argmin(values[count:] - values[: len(values) - count])
     level = values[start : start + count + 1].mean()
     # Only the darker side is free of vessels and bone.
-    return Background(float(level), float(1.4826 * np.median(level - values[values <= level + 1e-9])))
+    return Background(float(level), float(np.percentile(level - values[values <= level + 1e-9], 25) / NORMAL_QUARTILE))
 
 
 def brightest_lumen(scan: Volume, background: Background) -> float:

@@ -6,7 +6,7 @@ phi_t + zeta (k_out - k_in) |grad phi| - eta (g kappa |grad phi| + grad g . grad
 import numpy as np
 from scipy import ndimage
 
-from neuroct.grids import grow
+from neuroct.grids import flat_steps, grow
 from neuroct.volume import Volume
 
 STEPS_PER_BAND = 4
@@ -23,7 +23,7 @@ def evolve(phi: Volume, inside: np.ndarray, zeta: float, edge_weight: np.ndarray
     """
     step_mm = float(phi.spacing_mm[0])
     values, probability, weight = (np.pad(part, 1, mode="edge") for part in (phi.voxels, inside, edge_weight))
-    strides = np.array(values.strides) // values.itemsize
+    strides = flat_steps(values)
     flat, elapsed = values.ravel(), 0.0
     for step in range(steps):
         if step % STEPS_PER_BAND == 0:

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import special
 
+from neuroct.grids import flat_steps
 from neuroct.separable import apply_each, blur, gaussian_matrix
 from neuroct.volume import Volume
 
@@ -28,7 +29,7 @@ def point_spread_mm(brightness: Volume, vessel: np.ndarray, clear: np.ndarray) -
     def probit(at: np.ndarray) -> np.ndarray:
         return special.ndtri(np.clip(values[at], 0.02, 0.98))
 
-    strides = np.array(smooth.strides) // smooth.itemsize
+    strides = flat_steps(smooth)
     slopes = np.stack([probit(voxels + stride) - probit(voxels - stride) for stride in strides], axis=1)
     squared = (slopes / (2 * brightness.spacing_mm)) ** 2
     usual = USUAL_SIGMA_MM**2 + PROBE_SIGMA_MM**2
