@@ -46,8 +46,10 @@ def read_mesh(path: Path | str) -> Mesh:
         raise InputError(f"{path.name} is not a mesh. Give a VTP, VTK, STL, PLY or OBJ file.")
     header, reader = _header(path), READERS[path.suffix.lower()]()
     reader.SetFileName(str(path))
-    with silenced():
+    with silenced() as printed:
         was_read = is_complete(path, header) and succeeds(reader, reader.Update)
+        printed.seek(0)
+        was_read &= b"Error reading" not in printed.read()  # the only sign that a .vtk file is cut short
     polydata = reader.GetOutput()
     if not was_read or not polydata.GetNumberOfPolys() + polydata.GetNumberOfStrips():
         raise InputError(f"{path.name} is damaged, or holds no surface. Export the mesh again.")

@@ -4,23 +4,23 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from tempfile import TemporaryFile
 from threading import RLock
-from typing import Any
+from typing import IO, Any
 
 STDERR = 2
 _redirection = RLock()
 
 
 @contextmanager
-def silenced() -> Iterator[None]:
-    """Drops what ITK, GDCM and VTK print: it repeats our own message, and with a path that may name the patient."""
-    with _redirection, Path(os.devnull).open("wb") as nowhere:
+def silenced() -> Iterator[IO[bytes]]:
+    """Diverts to a scratch file what ITK, GDCM and VTK print: it holds paths, which may name the patient."""
+    with _redirection, TemporaryFile() as printed:
         sys.stderr.flush()
         original = os.dup(STDERR)
         try:
-            os.dup2(nowhere.fileno(), STDERR)
-            yield
+            os.dup2(printed.fileno(), STDERR)
+            yield printed
         finally:
             os.dup2(original, STDERR)
             os.close(original)

@@ -91,8 +91,9 @@ def test_a_damaged_mesh_is_named_and_nothing_is_printed(tmp_path, capfd, suffix,
     assert capfd.readouterr().err == ""
 
 
-def test_a_binary_stl_that_is_cut_short_is_refused(tmp_path):
-    write_mesh(path := tmp_path / "a.stl", BALL)
+@pytest.mark.parametrize(("name", "write"), [("a.stl", write_mesh), ("a.vtk", written), ("a.ply", written)])
+def test_a_mesh_that_lacks_its_last_faces_is_refused(tmp_path, name, write):
+    write(path := tmp_path / name, BALL)
     path.write_bytes(path.read_bytes()[:-5000])
     with pytest.raises(InputError, match="damaged"):
         read_mesh(path)
