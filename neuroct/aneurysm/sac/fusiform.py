@@ -12,6 +12,7 @@ from neuroct.caliper import Caliper
 from neuroct.mesh import Mesh
 
 DILATED = 1.5  # the usual definition: half as wide again as the artery on either side
+NORMAL_PERCENTILE = 15
 ENDS_AT = 1.1  # the dilation ends where the artery is back within a tenth of its own size
 MOST_OFF_AXIS = 0.6  # 0 is a spindle; at 1 one wall runs straight on, as under a broad sac
 
@@ -30,35 +31,40 @@ def dilation_at(site: Site) -> Dilation | None:
     nodes, seed = site.routes[0].nodes, site.seed
     centres, radii_mm = site.balls.centres_lps[nodes], site.balls.radii_mm[nodes]
     middle = int(lengths(centres - seed.centre_lps).argmin())
-    halves = np.arange(middle, -1, -1), np.arange(middle, len(nodes))
-    normal_mm = [np.percentile(radii_mm[half], 20) for half in halves]
-    if seed.radius_mm < DILATED * max(normal_mm):
+    arms = [_arm(centres[part], radii_mm[part]) for part in (slice(middle, None, -1), slice(middle, None))]
+    (start, away_from_start, first_mm), (end, away_from_end, second_mm) = arms
+    artery_mm, length = max(first_mm, second_mm), Caliper(start, end)
+    if seed.radius_mm < DILATED * artery_mm:
         return None
-    ends = np.array(
-        [
-            centres[half[np.argmax(radii_mm[half] <= ENDS_AT * size)]]
-            for half, size in zip(halves, normal_mm, strict=True)
-        ]
-    )
-    axis, length = unit(ends[1] - ends[0]), Caliper(ends[0], ends[1])
-    offset = seed.centre_lps - ends[0]
-    off_axis_mm = lengths(np.cross(offset, axis))
-    if off_axis_mm > MOST_OFF_AXIS * (seed.radius_mm - max(normal_mm)) or not 0 < offset @ axis < length.length_mm:
+    axis = unit(end - start)
+    # Where the artery would run midway, on the cubic that continues both of its arms.
+    midway = (start + end) / 2 - (away_from_start + away_from_end) * length.length_mm / 8
+    off_axis_mm = lengths(np.cross(seed.centre_lps - midway, axis))
+    is_between = 0 < (seed.centre_lps - start) @ axis < length.length_mm
+    if not is_between or off_axis_mm > MOST_OFF_AXIS * (seed.radius_mm - artery_mm):
         return None
-    dome = dome_where(site.wall, _between(site, ends, axis))
+    dome = dome_where(site.wall, _between(site, length))
     if len(dome.cuts) < 2:
         return None
-    return Dilation(dome.closed(), widest_section(dome.mesh, (dome.mesh.points_lps - ends[0]) @ axis, axis), length)
+    return Dilation(dome.closed(), widest_section(dome.mesh, (dome.mesh.points_lps - start) @ axis, axis), length)
 
 
-def _between(site: Site, ends_lps: np.ndarray, axis: np.ndarray) -> np.ndarray:
-    """A field on the wall's vertices that is positive on the piece around the seed between two planes."""
+def _arm(centres_lps: np.ndarray, radii_mm: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+    """For balls that lead away from the seed: where the dilation ends, the artery's direction there, and its radius."""
+    normal_mm = float(np.percentile(radii_mm, NORMAL_PERCENTILE))
+    beyond = centres_lps[np.argmax(radii_mm <= ENDS_AT * normal_mm) :]
+    onward = beyond[lengths(beyond - beyond[0]) <= 2 * normal_mm][-1]
+    return beyond[0], unit(onward - beyond[0]), normal_mm
 
-    def depth_mm(points_lps: np.ndarray) -> np.ndarray:
-        return np.minimum((points_lps - ends_lps[0]) @ axis, (ends_lps[1] - points_lps) @ axis)
 
-    net = site.net
-    between = (depth_mm(net.points_lps) > 0) & ~site.far
+def _between(site: Site, length: Caliper) -> np.ndarray:
+    """A field on the wall's vertices that is positive on the piece around the seed between the caliper's ends."""
+    net, axis = site.net, unit(length.end_lps - length.start_lps)
+
+    def depths_mm(points_lps: np.ndarray) -> np.ndarray:
+        return np.minimum((points_lps - length.start_lps) @ axis, (length.end_lps - points_lps) @ axis)
+
+    between = (depths_mm(net.points_lps) > 0) & ~site.far
     piece = net.pieces_of(between)
     chosen = piece == piece[np.where(between, lengths(net.points_lps - site.seed.centre_lps), np.inf).argmin()]
-    return np.where((chosen | net.border_of(chosen))[net.node_of], depth_mm(site.wall.points_lps), -net.spacing_mm)
+    return np.where((chosen | net.border_of(chosen))[net.node_of], depths_mm(site.wall.points_lps), -net.spacing_mm)

@@ -5,10 +5,10 @@ import numpy as np
 from neuroct.aneurysm.sac.closing import Dome
 from neuroct.aneurysm.sac.fusiform import Dilation
 from neuroct.aneurysm.sac.indices import ratios, shape_values
-from neuroct.aneurysm.sac.neck import Search
 from neuroct.aneurysm.sac.parent import parent_caliper
-from neuroct.aneurysm.sac.result import QUANTITIES, Aneurysm
+from neuroct.aneurysm.sac.result import QUANTITIES, Aneurysm, Search
 from neuroct.aneurysm.sac.shape import longest_chord, main_calipers, neck_of, volume_mm3
+from neuroct.aneurysm.sac.site import Site
 from neuroct.aneurysm.sac.uncertainty import MAIN_KEYS, intervals_of, standard_deviations
 from neuroct.aneurysm.sac.viewing import best_view
 from neuroct.caliper import Caliper
@@ -25,12 +25,12 @@ CUT_OFF = "The surface is open at the dome, so the sac is cut off and may be lar
 BRANCH = "A vessel leaves or touches the dome and was cut off there. Check that the neck is on the parent artery."
 
 
-def saccular(search: Search, dome: Dome, in_sac: np.ndarray, rivals: list[Dome]) -> Aneurysm:
-    """`rivals` are other plausible cuts, which widen the intervals."""
+def saccular(search: Search, dome: Dome, in_sac: np.ndarray, rivals: list[np.ndarray]) -> Aneurysm:
+    """`rivals` are the main values of other plausible cuts, which widen the intervals."""
     site, sac = search.site, dome.closed()
     neck = neck_of(dome.mesh.points_lps[dome.cuts[0]])
     calipers = main_calipers(dome.mesh, neck) | {"max_size_mm": longest_chord(dome.mesh.points_lps)}
-    calipers |= _parent(search, neck.centre_lps, calipers["neck_mm"].length_mm / 2)
+    calipers |= _parent(site, neck.centre_lps, calipers["neck_mm"].length_mm / 2)
     shape = _lengths(calipers) | shape_values(dome, sac, neck)
     values = _in_order(shape | ratios(shape, sac, neck))
     main = np.array([shape[key] for key in MAIN_KEYS])
@@ -53,11 +53,9 @@ def saccular(search: Search, dome: Dome, in_sac: np.ndarray, rivals: list[Dome])
     )
 
 
-def fusiform(search: Search, dilation: Dilation) -> Aneurysm:
+def fusiform(search: Search, site: Site, dilation: Dilation) -> Aneurysm:
     calipers = {"fusiform_diameter_mm": dilation.diameter, "fusiform_length_mm": dilation.length}
-    calipers |= _parent(
-        search, (dilation.length.start_lps + dilation.length.end_lps) / 2, dilation.length.length_mm / 2
-    )
+    calipers |= _parent(site, (dilation.length.start_lps + dilation.length.end_lps) / 2, dilation.length.length_mm / 2)
     values = _in_order(_lengths(calipers) | {"volume_mm3": volume_mm3(dilation.segment)})
     centre_lps, reasons = search.site.seed.inside_lps, _reasons(values, NO_NECK)
     return Aneurysm(
@@ -67,15 +65,15 @@ def fusiform(search: Search, dilation: Dilation) -> Aneurysm:
 
 def plain_artery(search: Search) -> Aneurysm:
     centre_lps = search.site.seed.inside_lps
-    calipers = _parent(search, centre_lps, 0)
+    calipers = _parent(search.site, centre_lps, 0)
     values = _in_order(_lengths(calipers))
     return Aneurysm(
         centre_lps, None, None, values, calipers, reasons=_reasons(values, NO_SAC), warnings=(NO_SAC,), search=search
     )
 
 
-def _parent(search: Search, centre_lps: np.ndarray, clearance_mm: float) -> dict[str, Caliper]:
-    caliper = parent_caliper(search.site, centre_lps, clearance_mm)
+def _parent(site: Site, centre_lps: np.ndarray, clearance_mm: float) -> dict[str, Caliper]:
+    caliper = parent_caliper(site, centre_lps, clearance_mm)
     return {"parent_diameter_mm": caliper} if caliper else {}
 
 

@@ -33,6 +33,7 @@ class Net:
     widths_mm: np.ndarray
     on_rim: np.ndarray
     node_of: np.ndarray
+    cell_mm: float
 
     def __len__(self) -> int:
         return len(self.points_lps)
@@ -72,7 +73,7 @@ class Net:
 
     def pieces_of(self, chosen: np.ndarray) -> np.ndarray:
         """A label that is the same for chosen nodes that connect. Every other node has one of its own."""
-        return pieces(self.edges[chosen[self.edges[:, 0]] & chosen[self.edges[:, 1]]], len(self))
+        return pieces(self.edges.compress(chosen[self.edges[:, 0]] & chosen[self.edges[:, 1]], axis=0), len(self))
 
     def border_of(self, chosen: np.ndarray) -> np.ndarray:
         """The nodes at either end of an edge that leaves the chosen ones."""
@@ -97,8 +98,9 @@ class Net:
 
     @cached_property
     def _averaging(self) -> sparse.csr_array:
-        neighbours = self.graph(np.ones(len(self.edges))) + 2 * sparse.eye_array(len(self), format="csr")
-        return sparse.diags_array(1 / neighbours.sum(axis=1)) @ neighbours
+        weights = self.graph(np.ones(len(self.edges))) + 2 * sparse.eye_array(len(self), format="csr")
+        weights.data /= np.repeat(weights.sum(axis=1), np.diff(weights.indptr))
+        return weights
 
 
 def net_of(wall: Mesh, cell_mm: float) -> Net:
@@ -116,8 +118,9 @@ def net_of(wall: Mesh, cell_mm: float) -> Net:
     areas = np.bincount(corners.ravel(), lengths(outward).repeat(3) / 3, count)
 
     first, second, third = corners.T
-    coarse = Mesh(points, corners[(first != second) & (second != third) & (third != first)])
+    coarse = Mesh(points, corners[(first != second) | (second != third)])
     links, row = unique_edges(sides(coarse.triangles))
     spans = np.maximum(lengths(points[links[:, 0]] - points[links[:, 1]]), 1e-9)
     widths = np.bincount(row, lengths(area_vectors(coarse)).repeat(3)) * 2 / 3 / spans
-    return Net(points, normals, areas, links, widths, on_rim, node_of)
+    real = links[:, 0] != links[:, 1]
+    return Net(points, normals, areas, links[real], widths[real], on_rim, node_of, cell_mm)

@@ -16,23 +16,29 @@ IN_DOME_SEED_RADII = 1.3
 MOST_OUTLETS = 8
 
 
-def beyond_seed_mm(balls: Balls, seed: Seed) -> np.ndarray:
-    """How far each ball's centre lies outside the seed ball."""
-    return lengths(balls.centres_lps - seed.centre_lps) - seed.radius_mm
-
-
 def surely_artery(net: Net, balls: Balls, seed: Seed) -> np.ndarray:
     """The nodes that are too far from the seed to be part of its sac, or on the open end of a vessel."""
     radii_mm = np.maximum(net.smoothed(balls.radii_mm, 2), THINNEST_SEED_RADII * seed.radius_mm)
-    far = beyond_seed_mm(balls, seed) > np.minimum(SLENDER_RADII * radii_mm, FARTHEST_SEED_RADII * seed.radius_mm)
-    piece = net.pieces_of(far)
-    far &= np.bincount(piece, net.areas_mm2 / radii_mm**2)[piece] > SPECK_SQUARE_RADII
+    limits_mm = seed.spread * np.minimum(SLENDER_RADII * radii_mm, FARTHEST_SEED_RADII * seed.radius_mm)
+    remote = seed.beyond_mm(balls.centres_lps) > limits_mm
+    piece = net.pieces_of(remote)
+    sizes = np.bincount(piece, remote * net.areas_mm2 / radii_mm**2)
+    far = (sizes > SPECK_SQUARE_RADII)[piece] | open_ends(net, balls, seed)
+    if len(net.groups_of(net.border_of(far))) < 2:  # an artery does not end in its sac, so even a stub will do
+        sizes[piece[far]] = 0
+        far |= (piece == sizes.argmax()) & (sizes.max() > 0)
+    return far
+
+
+def open_ends(net: Net, balls: Balls, seed: Seed) -> np.ndarray:
+    """The rims of the wall, but for flaws in the mesh and holes in the dome itself."""
+    ends = np.zeros(len(net), bool)
     for rim in net.groups_of(net.on_rim):
         points = net.points_lps[rim]
-        is_pinhole = lengths(points - points.mean(axis=0)).max() < PINHOLE_RADII * np.median(radii_mm[rim])
+        is_pinhole = lengths(points - points.mean(axis=0)).max() < PINHOLE_RADII * np.median(balls.radii_mm[rim])
         is_in_dome = lengths(points - seed.centre_lps).mean() < IN_DOME_SEED_RADII * seed.radius_mm
-        far[rim] |= not (is_pinhole or is_in_dome)
-    return far
+        ends[rim] = not (is_pinhole or is_in_dome)
+    return ends
 
 
 def outlets_of(net: Net, balls: Balls, far: np.ndarray) -> list[np.ndarray]:

@@ -9,10 +9,10 @@ from scipy.interpolate import CubicSpline
 from scipy.spatial import KDTree
 
 from neuroct.aneurysm.sac.closing import dome_where, enclosed_area_vector
+from neuroct.aneurysm.sac.cuts import cut_costs, one_sac
 from neuroct.aneurysm.sac.measuring import saccular
 from neuroct.aneurysm.sac.mincut import minimum_cut
-from neuroct.aneurysm.sac.neck import Search, cut_costs, one_sac
-from neuroct.aneurysm.sac.result import Aneurysm
+from neuroct.aneurysm.sac.result import Aneurysm, Search
 from neuroct.aneurysm.sac.site import Site
 from neuroct.aneurysm.sac.triangles import dots, lengths, unit
 from neuroct.errors import InputError
@@ -110,7 +110,7 @@ def _recut(search: Search, heights_mm: Heights, known: np.ndarray, core: np.ndar
     below[known] = heights_mm(net.points_lps[known]) <= 0
     on_line = known[net.edges].all(axis=1) & (below[net.edges[:, 0]] != below[net.edges[:, 1]])
     gains = np.where(below | site.far, -np.inf, np.where(core, np.inf, 0))
-    chosen = minimum_cut(net.edges, np.where(on_line, 0, cut_costs(site)), gains)
+    chosen = minimum_cut(net.edges, np.where(on_line, 0, cut_costs(net, site.seed.radius_mm)), gains)
     in_sac = one_sac(site, chosen, core * net.areas_mm2)
 
     field = np.where(in_sac, net.spacing_mm, -net.spacing_mm)[net.node_of]

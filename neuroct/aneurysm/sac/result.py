@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from neuroct.aneurysm.sac.neck import Search
 from neuroct.aneurysm.sac.shape import Neck
+from neuroct.aneurysm.sac.site import Site
 from neuroct.aneurysm.sac.viewing import View
 from neuroct.caliper import Caliper
 from neuroct.mesh import Mesh
@@ -33,6 +33,16 @@ QUANTITIES = {
 
 
 @dataclass(frozen=True, eq=False)
+class Search:
+    """What a recut needs of the first search: the click, the wall around it, and which nodes were found to be sac."""
+
+    click_lps: np.ndarray
+    site: Site
+    in_sac: np.ndarray
+    wall_sd_mm: float
+
+
+@dataclass(frozen=True, eq=False)
 class Aneurysm:
     """What one click gives.
 
@@ -40,7 +50,7 @@ class Aneurysm:
     measured is None, and `reasons` says why under the same key. `intervals` (90 %) and `calipers` use those keys too.
     `sac` is closed; it is the dilated segment of a fusiform aneurysm, and None on a normal artery. Without a neck,
     `neck` and `view` are None. `edited` names the calipers that the user pinned, and "neck_curve" after a recut.
-    `search` is what a recut needs of the wall.
+    `centre_lps` is a point well inside the lumen: the middle of a sac, or else the click moved off the wall.
     """
 
     centre_lps: np.ndarray

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from neuroct.aneurysm.sac.balls import inscribed_radii_mm
+from neuroct.aneurysm.sac.balls import Balls, inscribed_balls
 from neuroct.aneurysm.sac.triangles import lengths, unit, vertex_area_vectors
 from neuroct.aneurysm.sac.wall import subdivided, wall_around
 from neuroct.errors import InputError
@@ -12,17 +12,25 @@ from neuroct.mesh import Mesh
 
 FARTHEST_CLICK_MM = 2.0
 FIRST_REACH_MM = 8.0
-SAMPLES = 800
+SAMPLES = 600
 CLIMBS = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Seed:
-    """`inside_lps` is the click, moved off the wall. The ball may lie in the parent artery of a small sac."""
+    """`inside_lps` is the click, moved off the wall. The ball may lie in the parent artery of a small sac.
+
+    `spread` multiplies how far from the ball the aneurysm is allowed to reach.
+    """
 
     inside_lps: np.ndarray
     centre_lps: np.ndarray
     radius_mm: float
+    spread: float = 1.0
+
+    def beyond_mm(self, points_lps: np.ndarray) -> np.ndarray:
+        """How far each point lies outside the ball."""
+        return lengths(points_lps - self.centre_lps) - self.radius_mm
 
 
 def seed_at(lumen: Mesh, click_lps: np.ndarray) -> Seed:
@@ -47,13 +55,16 @@ def _seed_within(lumen: Mesh, click_lps: np.ndarray, reach_mm: float) -> Seed:
     if height_mm > 0 and distances[nearest] > FARTHEST_CLICK_MM + 0.2:
         raise InputError(f"The click is {distances[nearest]:.1f} mm outside the vessels. Click inside the sac.")
     sample = np.r_[nearest, np.random.default_rng(0).permutation(len(points))[:SAMPLES]]
-    radii = inscribed_radii_mm(points[sample], normals[sample], points[sample], reach_mm / 20)
-    centres = points[sample] - radii[:, None] * normals[sample]
-    deep_enough = -height_mm > radii[0] / 2
-    inside = click_lps if deep_enough else points[nearest] - normals[nearest] * radii[0] / 2
-    ball, spot = 0, inside
+    balls = inscribed_balls(points[sample], normals[sample], reach_mm / 30)
+    depth_mm = balls.radii_mm[0] / 2
+    return seed_among(balls, click_lps if -height_mm > depth_mm else points[nearest] - normals[nearest] * depth_mm)
+
+
+def seed_among(balls: Balls, inside_lps: np.ndarray, spread: float = 1.0) -> Seed:
+    """Climb from the point to the largest ball that holds it, and from that ball's centre to the next."""
+    centre_lps = inside_lps
     for _ in range(CLIMBS):
-        holding = np.where(lengths(centres - spot) < radii, radii, 0)
-        ball = int(holding.argmax()) if holding.any() else ball
-        spot = centres[ball]
-    return Seed(inside, spot, float(radii[ball]))
+        gaps_mm = balls.gaps_mm(centre_lps[None])[:, 0]
+        ball = np.where(gaps_mm < 0, balls.radii_mm, -gaps_mm).argmax()
+        centre_lps = balls.centres_lps[ball]
+    return Seed(inside_lps, centre_lps, float(balls.radii_mm[ball]), spread)

@@ -4,16 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from neuroct.aneurysm.sac.arteries import Route, routes_from_trunk
-from neuroct.aneurysm.sac.balls import Balls, inscribed_radii_mm
+from neuroct.aneurysm.sac.arteries import Route, routes_between
+from neuroct.aneurysm.sac.balls import Balls, inscribed_balls
 from neuroct.aneurysm.sac.net import Net, net_of
-from neuroct.aneurysm.sac.outlets import beyond_seed_mm, outlets_of, surely_artery
-from neuroct.aneurysm.sac.seed import Seed
+from neuroct.aneurysm.sac.outlets import outlets_of, surely_artery
+from neuroct.aneurysm.sac.seed import Seed, seed_among
 from neuroct.aneurysm.sac.wall import subdivided, wall_around
 from neuroct.mesh import Mesh
 
-REACH_RADII, REACH_MARGIN_MM = 3.0, 6.0
-CELLS_PER_RADIUS, FINEST_CELL_MM = 6.0, 0.4
+REACH_RADII, REACH_MARGIN_MM = 3.3, 4.0
+FINEST_CELL_MM, CELLS_PER_RADIUS = 0.4, 6.0
+CELL_STEP = 1.5  # cells come in few sizes, so that two clicks in one sac get the same net
 LONGEST_EDGE_CELLS = 3.0
 ROUGHNESS_SPACINGS = 0.7
 
@@ -29,15 +30,24 @@ class Site:
     far: np.ndarray
     routes: list[Route]
 
+    def seen_from(self, point_lps: np.ndarray) -> "Site":
+        """The site as if the click had been at this point."""
+        seed = seed_among(self.balls, point_lps, self.seed.spread)
+        if np.array_equal(seed.centre_lps, self.seed.centre_lps):
+            return Site(seed, self.wall, self.net, self.balls, self.far, self.routes)
+        return _with_arteries(seed, self.wall, self.net, self.balls)
+
 
 def site_around(lumen: Mesh, seed: Seed) -> Site:
-    cell_mm = max(seed.radius_mm / CELLS_PER_RADIUS, FINEST_CELL_MM)
-    wall = wall_around(lumen, seed.centre_lps, REACH_RADII * seed.radius_mm + REACH_MARGIN_MM)
+    steps = np.log(seed.radius_mm / CELLS_PER_RADIUS / FINEST_CELL_MM) / np.log(CELL_STEP)
+    cell_mm = FINEST_CELL_MM * CELL_STEP ** max(0, round(steps))
+    wall = wall_around(lumen, seed.centre_lps, REACH_RADII * seed.spread * seed.radius_mm + REACH_MARGIN_MM)
     wall = subdivided(wall, LONGEST_EDGE_CELLS * cell_mm)
     net = net_of(wall, cell_mm)
-    points, normals = net.points_lps, net.smooth_normals
-    radii_mm = inscribed_radii_mm(points, normals, points, ROUGHNESS_SPACINGS * net.spacing_mm)
-    balls = Balls(points - normals * radii_mm[:, None], radii_mm)
+    balls = inscribed_balls(net.points_lps, net.smooth_normals, ROUGHNESS_SPACINGS * net.spacing_mm)
+    return _with_arteries(seed_among(balls, seed.inside_lps, seed.spread), wall, net, balls)
+
+
+def _with_arteries(seed: Seed, wall: Mesh, net: Net, balls: Balls) -> Site:
     far = surely_artery(net, balls, seed)
-    routes = routes_from_trunk(net, balls, outlets_of(net, balls, far), far, beyond_seed_mm(balls, seed))
-    return Site(seed, wall, net, balls, far, routes)
+    return Site(seed, wall, net, balls, far, routes_between(net, balls, outlets_of(net, balls, far), far, seed))

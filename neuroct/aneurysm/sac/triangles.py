@@ -57,8 +57,10 @@ def open_sides(triangles: np.ndarray) -> np.ndarray:
 
 
 def pieces(edges: np.ndarray, count: int) -> np.ndarray:
-    """A label for each of `count` vertices, the same for those that the edges connect."""
-    graph = sparse.csr_array((np.ones(len(edges)), (edges[:, 0], edges[:, 1])), shape=(count, count))
+    """A label for each of `count` vertices, the same for those that the edges, sorted by their start, connect."""
+    firsts = np.zeros(count + 1, np.int32)
+    np.cumsum(np.bincount(edges[:, 0], minlength=count), out=firsts[1:])
+    graph = sparse.csr_array((np.ones(len(edges)), edges[:, 1].astype(np.int32), firsts), shape=(count, count))
     return csgraph.connected_components(graph, directed=False)[1]
 
 

@@ -19,7 +19,7 @@ def main_values(dome: Dome) -> np.ndarray:
 
 
 def standard_deviations(
-    main: np.ndarray, area_mm2: float, neck: Neck, wall_sd_mm: float, rivals: list[Dome]
+    main: np.ndarray, area_mm2: float, neck: Neck, wall_sd_mm: float, rivals: list[np.ndarray]
 ) -> np.ndarray:
     """Three independent parts: the whole wall moves along its normal, the neck slides along it, or is cut elsewhere."""
     from_wall = wall_sd_mm * np.array([2, 2, 1, area_mm2])
@@ -27,7 +27,7 @@ def standard_deviations(
     width_follows = WIDTH_SHARE + (1 - WIDTH_SHARE) * (neck_mm / width_mm) ** 4
     opening_mm2 = lengths(enclosed_area_vector(neck.curve_lps))
     from_sliding = (SHIFT_MM + SHIFT_PER_NECK * neck_mm) * np.array([1, width_follows, 1, opening_mm2])
-    from_rivals = RIVAL_SHARE * np.max([np.abs(main_values(rival) - main) for rival in rivals] or [0 * main], axis=0)
+    from_rivals = RIVAL_SHARE * np.max([np.abs(rival - main) for rival in rivals] or [0 * main], axis=0)
     return np.sqrt(from_wall**2 + from_sliding**2 + from_rivals**2)
 
 

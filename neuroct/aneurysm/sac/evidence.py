@@ -1,0 +1,39 @@
+"""How much each node of the wall looks like the clicked sac."""
+
+import numpy as np
+
+from neuroct.aneurysm.sac.balls import Balls
+from neuroct.aneurysm.sac.site import Site
+from neuroct.aneurysm.sac.triangles import dots, lengths
+
+# Lengths are in radii of the sac.
+STANDS_OUT, STANDS_CLEAR = 0.21, 0.35  # from this far off the arteries a node leans to the sac, fully this much farther
+FADES_FROM, FADES_OVER = 1.7, 2.0
+FACING_WEIGHT, FACING_NEUTRAL = 0.5, 0.5
+SMALLEST_SEED_RADII = 0.4
+
+
+def gaps_mm(site: Site, arteries: list[Balls]) -> np.ndarray:
+    """Each node's distance from the nearest artery."""
+    nearest_mm = np.full(len(site.net), np.inf)
+    for balls in arteries:
+        nearest_mm = np.minimum(nearest_mm, balls.gaps_mm(site.net.points_lps).min(axis=0, initial=np.inf))
+    return nearest_mm
+
+
+def sac_radius_mm(site: Site, from_arteries_mm: np.ndarray) -> float:
+    """The seed's radius, unless the seed has slipped into the artery under a smaller sac."""
+    seed = site.seed
+    near = (lengths(site.net.points_lps - seed.inside_lps) < FADES_FROM * seed.radius_mm) & ~site.far
+    tallest_mm = from_arteries_mm[near].max(initial=0)
+    return float(np.clip(1.2 * tallest_mm, SMALLEST_SEED_RADII * seed.radius_mm, seed.radius_mm))
+
+
+def leaning(site: Site, from_arteries_mm: np.ndarray, radius_mm: float) -> np.ndarray:
+    """About 1 for a node that stands out from the arteries, is near the click and faces away from it; below 0 for artery."""
+    offsets = site.net.points_lps - site.seed.inside_lps
+    distances_mm = np.maximum(lengths(offsets), 1e-9)
+    standing_out = np.clip((from_arteries_mm / radius_mm - STANDS_OUT) / STANDS_CLEAR, -1, 1)
+    remoteness = np.clip(distances_mm / radius_mm - FADES_FROM * site.seed.spread, 0, FADES_OVER)
+    facing_away = dots(offsets, site.net.smooth_normals) / distances_mm
+    return standing_out - remoteness + FACING_WEIGHT * (facing_away - FACING_NEUTRAL)
