@@ -16,6 +16,7 @@ from neuroct.progress import Progress, part_of
 MOST_TRIALS, ENOUGH_TRIALS, TRIALS_APART_MM = 12, 5, 5.0
 SURE_VESSELNESS = 0.9
 SEED_BRIGHTNESS = (0.55, 1.3)
+NO_ARTERY = "No contrast-filled artery was found. If the scan does have contrast, mark one with a vessel point."
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +36,9 @@ def find_arteries(lattice: Lattice, model: TissueModel, progress: Progress) -> A
     marked_lps = model.guidance.points_lps(Tissue.VESSEL)
     trials = np.vstack([marked_lps, spots_lps]), np.r_[scan.sample(marked_lps) - background.level, heights]
     confirmed = _confirmed(lattice, *trials, background, model, part_of(progress, 0.6, 1))
+    confirmed = [found for found in confirmed if found.contrast.lumen <= brightest]
     if not confirmed:
-        raise InputError(
-            "No contrast-filled artery was found. The scan may lack contrast agent; if not, mark an artery with a vessel point."
-        )
+        raise InputError(NO_ARTERY)
     contrast = Contrast(background.level, float(np.median([found.contrast.lumen for found in confirmed])))
     alike = (heights > SEED_BRIGHTNESS[0] * contrast.span) & (heights < SEED_BRIGHTNESS[1] * contrast.span)
     blur_mm = np.median([found.blur_mm for found in confirmed], axis=0)

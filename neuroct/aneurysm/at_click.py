@@ -1,13 +1,14 @@
 """The lumen and the sac at one click, in a region that grows with the sac."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from neuroct.aneurysm.calibration import Calibrated, calibrated, piloted
-from neuroct.aneurysm.checks import sac_warnings
+from neuroct.aneurysm.checks import click_warnings, sac_warnings
 from neuroct.aneurysm.click import Start, starts_near
-from neuroct.aneurysm.connectivity import joined_to, only, without_marked
+from neuroct.aneurysm.connectivity import joined_to, only, reaches_edge, without_bubbles, without_marked
 from neuroct.aneurysm.contrast import CORTEX_HU, brightest_lumen
 from neuroct.aneurysm.lattice import Lattice
 from neuroct.aneurysm.lumen import Lumen, lumen_in
@@ -18,10 +19,12 @@ from neuroct.errors import InputError
 from neuroct.mesh import Mesh
 from neuroct.progress import Progress
 from neuroct.surface import surface_around
-from neuroct.volume import Box
+from neuroct.volume import RAS_TO_LPS, Box
 
 LEAST_VESSELNESS = 0.3
-LEAST_VESSELNESS_IF_DENSE = 0.9
+LEAST_VESSELNESS_IF_SUSPECT = 0.85  # of something as dense as cortex, or that no artery leads to
+MOST_WALLED_SHARE = 0.6
+VOUCHING_MM = 3.0
 REACH_IN_RADII, MARGIN_MM = 2.4, 5.5
 LARGEST_REGION_MM = 70.0
 WALL_SD_MM, WALL_SD_PER_BLUR = 0.02, 0.1
@@ -36,79 +39,87 @@ class Clicked:
     warnings: list[str]
 
 
+@dataclass(frozen=True, eq=False)
+class _Vessel:
+    start: Start
+    box: Box
+    region: Calibrated
+    lumen: Lumen
+
+
 def segment_at(lattice: Lattice, click_lps: np.ndarray, model: TissueModel, progress: Progress) -> Clicked:
-    progress("Classifying tissues", 0.0)
-    found = _vessel_near(lattice, click_lps, model)
-    if found is None:
-        raise InputError(_refusal(lattice, click_lps, model))
-    start, box, region = found
+    vessel = next(_vessels_near(lattice, click_lps, model, progress), None)
+    if vessel is None:
+        raise InputError(_refusal(lattice, click_lps, model, progress))
     while True:
-        progress("Evolving the vessel wall", 0.4)
-        lumen = _joined_lumen(region, start, model)
-        surface = surface_around(lumen.depth, 0)
-        if not len(surface.triangles):
-            raise InputError(_refusal(lattice, click_lps, model))
         progress("Finding the neck", 0.7)
-        wall_sd_mm = WALL_SD_MM + WALL_SD_PER_BLUR * float(region.blur_mm.mean())
-        aneurysm = find_aneurysm(surface, start.point_lps, wall_sd_mm)
-        larger = _box_to_hold(lattice, box, aneurysm, start)
-        if larger == box:
-            warnings = sac_warnings(lattice.scan, aneurysm, region, start.background)
-            return Clicked(lumen, surface, aneurysm, region.contrast.lumen, warnings)
-        progress("Widening the region", 0.7)
-        box, region = larger, calibrated(lattice, larger, start.point_lps, start.contrast, model)
+        start, region, surface = vessel.start, vessel.region, surface_around(vessel.lumen.depth, 0)
+        aneurysm = find_aneurysm(surface, start.point_lps, WALL_SD_MM + WALL_SD_PER_BLUR * float(region.blur_mm.mean()))
+        larger = _box_to_hold(lattice, vessel, aneurysm)
+        if larger == vessel.box:
+            warnings = click_warnings(region, start.background, vessel.lumen)
+            warnings += sac_warnings(lattice.scan, aneurysm, region, start.background)
+            return Clicked(vessel.lumen, surface, aneurysm, region.contrast.lumen, warnings)
+        vessel = _vessel_in(lattice, larger, start, model, lambda *_: progress("Widening the region", 0.7))
 
 
-def _vessel_near(lattice: Lattice, click_lps: np.ndarray, model: TissueModel) -> tuple[Start, Box, Calibrated] | None:
-    if not lattice.scan.contains(click_lps):
-        return None
-    for start in starts_near(lattice, click_lps):
-        if model.parameters.lumen_hu is None and start.contrast.lumen > brightest_lumen(lattice.scan, start.background):
+def _vessels_near(lattice: Lattice, click_lps: np.ndarray, model: TissueModel, progress: Progress) -> Iterator[_Vessel]:
+    """The bright structures at the click that are not bone, nearest first."""
+    for start in starts_near(lattice, click_lps) if lattice.scan.contains(click_lps) else ():
+        progress("Measuring the contrast", 0.0)
+        marked_mm = np.linalg.norm(model.guidance.points_lps(Tissue.VESSEL) - start.point_lps, axis=1)
+        vouched = bool((marked_mm < max(VOUCHING_MM, start.radius_mm)).any())
+        brightest = max(brightest_lumen(lattice.scan, start.background), 1.3 * (model.parameters.lumen_hu or 0))
+        if not vouched and (start.walled_share > MOST_WALLED_SHARE or start.contrast.lumen > brightest):
             continue
-        reach_mm = max(model.parameters.region_mm, REACH_IN_RADII * start.radius_mm + MARGIN_MM)
-        box = lattice.box_around(start.point_lps, min(reach_mm, LARGEST_REGION_MM))
         start = replace(start, contrast=piloted(lattice, start.point_lps, start.contrast, model))
-        region = calibrated(lattice, box, start.point_lps, start.contrast, model)
-        dense = start.background.is_hounsfield and region.contrast.lumen > CORTEX_HU
-        if region.vesselness >= (LEAST_VESSELNESS_IF_DENSE if dense else LEAST_VESSELNESS):
-            return start, box, region
-    return None
+        reach_mm = max(model.parameters.region_mm, min(REACH_IN_RADII * start.radius_mm + MARGIN_MM, LARGEST_REGION_MM))
+        vessel = _vessel_in(lattice, lattice.box_around(start.point_lps, reach_mm), start, model, progress)
+        inside, region = vessel.lumen.depth.voxels > 0, vessel.region
+        suspect = (start.background.is_hounsfield and region.contrast.lumen > CORTEX_HU) or not reaches_edge(inside)
+        least = 0 if vouched else LEAST_VESSELNESS_IF_SUSPECT if suspect else LEAST_VESSELNESS
+        if inside.any() and region.vesselness >= least:
+            yield vessel
 
 
-def _joined_lumen(region: Calibrated, start: Start, model: TissueModel) -> Lumen:
+def _vessel_in(lattice: Lattice, box: Box, start: Start, model: TissueModel, progress: Progress) -> _Vessel:
+    progress("Classifying tissues", 0.1)
+    region = calibrated(lattice, box, start.point_lps, start.contrast, model)
+    progress("Evolving the vessel wall", 0.4)
     lumen = lumen_in(region.brightness, region.posteriors, region.blur_mm, model.parameters)
+    progress("Evolving the vessel wall", 0.6)
     keep_lps = np.vstack([start.point_lps, model.guidance.points_lps(Tissue.VESSEL)])
     depth = without_marked(lumen.depth, keep_lps, model.guidance.points_lps(Tissue.BACKGROUND, Tissue.BONE))
-    return Lumen(only(depth, joined_to(depth.with_voxels(depth.voxels > 0), keep_lps)), lumen.probabilities)
+    depth = only(depth, joined_to(depth.with_voxels(depth.voxels > 0), keep_lps))
+    return _Vessel(start, box, region, Lumen(without_bubbles(depth), lumen.probabilities))
 
 
-def _box_to_hold(lattice: Lattice, box: Box, aneurysm: Aneurysm, start: Start) -> Box:
+def _box_to_hold(lattice: Lattice, vessel: _Vessel, aneurysm: Aneurysm) -> Box:
     """The same box if it holds the sac and the vessels around it, and otherwise a larger one."""
     if aneurysm.sac is None:
-        return box
+        return vessel.box
     needed = lattice.box_around(aneurysm.sac.points_lps, MARGIN_MM - 1.5)
-    if all(have.start <= need.start and need.stop <= have.stop for have, need in zip(box, needed, strict=True)):
-        return box
+    if all(have.start <= need.start and need.stop <= have.stop for have, need in zip(vessel.box, needed, strict=True)):
+        return vessel.box
     wanted = lattice.box_around(aneurysm.sac.points_lps, MARGIN_MM + 2)
-    limit = lattice.box_around(start.point_lps, LARGEST_REGION_MM)
+    limit = lattice.box_around(vessel.start.point_lps, LARGEST_REGION_MM)
     return tuple(
         slice(max(min(have.start, want.start), most.start), min(max(have.stop, want.stop), most.stop))
-        for have, want, most in zip(box, wanted, limit, strict=True)
+        for have, want, most in zip(vessel.box, wanted, limit, strict=True)
     )
 
 
-def _refusal(lattice: Lattice, click_lps: np.ndarray, model: TissueModel) -> str:
-    place = "LPS " + ", ".join(f"{value:.1f}" for value in click_lps)
+def _refusal(lattice: Lattice, click_lps: np.ndarray, model: TissueModel, progress: Progress) -> str:
+    message = "The click at LPS " + ", ".join(f"{value:.1f}" for value in click_lps)
     if not lattice.scan.contains(click_lps):
-        message = f"The click at {place} is outside the scan or the region of interest."
+        message += " is outside the scan or the region of interest."
     else:
-        found = f"The click at {place} is on {lattice.scan.sample(click_lps, order=0):.0f} HU"
+        message += f" is on {lattice.scan.sample(click_lps, order=0):.0f} HU, "
         if starts_near(lattice, click_lps):
-            message = f"{found}, in what looks like bone. Click inside the sac, or mark it with a vessel point."
+            message += "at what looks like bone. Click inside the sac, or mark it with a vessel point."
         else:
-            message = (
-                f"{found}, with no contrast-filled vessel within 2 mm. Click inside the sac, in a scan with contrast."
-            )
-    if _vessel_near(lattice, click_lps * (-1, -1, 1), model):
+            message += "with no contrast-filled vessel within 2 mm. Click inside the sac, in a scan with contrast."
+    swapped_lps = click_lps * RAS_TO_LPS
+    if any(one.lumen.depth.sample(swapped_lps) > 0 for one in _vessels_near(lattice, swapped_lps, model, progress)):
         message += " With RAS and LPS swapped, the same numbers do lie in a vessel: check the coordinate system."
     return message

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from neuroct.aneurysm.calibration import Calibrated
-from neuroct.aneurysm.contrast import Background
+from neuroct.aneurysm.connectivity import reaches_edge
+from neuroct.aneurysm.contrast import CORTEX_HU, Background
+from neuroct.aneurysm.lumen import Lumen
 from neuroct.aneurysm.sac import Aneurysm
 from neuroct.aneurysm.tissue import Tissue
 from neuroct.volume import Volume
@@ -28,19 +30,27 @@ def sampling_warnings(scan: Volume) -> list[str]:
 
 
 def contrast_warnings(background: Background, lumen_hu: float) -> list[str]:
-    if not background.is_hounsfield or lumen_hu >= LEAST_ARTERIAL_HU:
+    if not background.is_hounsfield or LEAST_ARTERIAL_HU <= lumen_hu <= CORTEX_HU:
         return []
+    if lumen_hu > CORTEX_HU:
+        return [f"The lumen's value is {lumen_hu:.0f}. In a CT, that is bone or metal and not contrast agent."]
     return [f"The lumen is only {lumen_hu:.0f} HU. The scan may lack contrast agent, or the bolus was missed."]
 
 
-def sac_warnings(scan: Volume, aneurysm: Aneurysm, region: Calibrated, background: Background) -> list[str]:
+def click_warnings(region: Calibrated, background: Background, lumen: Lumen) -> list[str]:
     warnings = contrast_warnings(background, region.contrast.lumen)
     if region.vesselness < DOUBTFUL_VESSELNESS:
         warnings.append("What was clicked looks partly like bone. Check that the sac is a vessel.")
+    if not reaches_edge(lumen.depth.voxels > 0):
+        warnings.append("No artery leads to what was clicked. It may be a calcification, or its parent was not found.")
+    return warnings
+
+
+def sac_warnings(scan: Volume, aneurysm: Aneurysm, region: Calibrated, background: Background) -> list[str]:
     if aneurysm.sac is None:
-        return warnings
+        return []
     wall_lps = aneurysm.sac.points_lps
-    warnings += edge_warnings(scan, aneurysm)
+    warnings = edge_warnings(scan, aneurysm)
     around = scan.crop(scan.box_around(wall_lps, METAL_REACH_MM)).voxels
     if background.is_hounsfield and around.max() > max(METAL_HU, 3 * region.contrast.lumen):
         warnings.append(

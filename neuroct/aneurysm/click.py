@@ -25,12 +25,16 @@ RAYS = np.stack([_HALF, -_HALF]) / np.linalg.norm(_HALF, axis=1, keepdims=True)
 
 @dataclass(frozen=True, eq=False)
 class Start:
-    """The core of something bright. The classifier has yet to say whether it is a vessel."""
+    """The core of something bright. The classifier has yet to say whether it is a vessel.
+
+    `walled_share` is the share of directions in which something denser comes first, as cortex does around marrow.
+    """
 
     point_lps: np.ndarray
     contrast: Contrast
     background: Background
     radius_mm: float
+    walled_share: float
 
 
 def starts_near(lattice: Lattice, click_lps: np.ndarray) -> list[Start]:
@@ -57,16 +61,17 @@ def starts_near(lattice: Lattice, click_lps: np.ndarray) -> list[Start]:
         point_lps, height = points_lps.reshape(-1, 3)[peak], float(above.flat[peak])
         if above[distance_mm < SNAP_MM].max() > height / 2:
             contrast = Contrast(background.level, background.level + max(height, float(restored.flat[peak])))
-            starts.append(_centred(lattice.scan, point_lps, contrast, background))
+            starts.append(_probed(lattice.scan, point_lps, contrast, background))
             if clicked > 0.75 * height:
                 break
     return starts[:MOST_STARTS]
 
 
-def _centred(scan: Volume, point_lps: np.ndarray, contrast: Contrast, background: Background) -> Start:
-    """The start with the size of what it lies in, from how far rays travel at the same brightness."""
+def _probed(scan: Volume, point_lps: np.ndarray, contrast: Contrast, background: Background) -> Start:
+    """Rays travel from the point until the brightness changes: how far, and into what."""
     values = (scan.sample(point_lps + RAYS[:, :, None] * RAY_MM[:, None]) - contrast.background) / contrast.span
     left = np.abs(values - 1) > 0.5
     left[..., -1] = True
-    chords_mm = RAY_MM[left.argmax(axis=-1)].sum(axis=0)
-    return Start(point_lps, contrast, background, float(np.median(chords_mm) / 2))
+    exits = left.argmax(axis=-1)
+    walled_share = np.mean(np.take_along_axis(values, exits[..., None], -1) > 1.5)
+    return Start(point_lps, contrast, background, float(np.median(RAY_MM[exits].sum(axis=0)) / 2), float(walled_share))

@@ -7,6 +7,7 @@ from neuroct.grids import box_of, grow
 from neuroct.separable import blur
 from neuroct.volume import Volume
 
+LARGEST_BUBBLE_MM3 = 4.0
 MARK_REACH_MM = 0.6
 THICKNESS_SIGMA_MM = 0.8
 
@@ -24,6 +25,16 @@ def joined_to(mask: Volume, points_lps: np.ndarray) -> np.ndarray:
 def only(depth: Volume, kept: np.ndarray) -> Volume:
     """The depth field with all of the lumen but `kept` turned to outside."""
     return depth.with_voxels(np.where(kept, depth.voxels, -np.abs(depth.voxels)))
+
+
+def without_bubbles(depth: Volume) -> Volume:
+    """Noise can leave a few dark voxels inside a wide lumen."""
+    outside = depth.voxels <= 0
+    parts, count = ndimage.label(outside)
+    if count < 2:
+        return depth
+    small = np.bincount(parts[outside]) * depth.voxel_mm3 < LARGEST_BUBBLE_MM3
+    return depth.with_voxels(np.where(outside & small[parts], np.abs(depth.voxels) + 1e-3, depth.voxels))
 
 
 def without_marked(depth: Volume, keep_lps: np.ndarray, drop_lps: np.ndarray) -> Volume:
@@ -47,3 +58,7 @@ def without_marked(depth: Volume, keep_lps: np.ndarray, drop_lps: np.ndarray) ->
     kept = depth.voxels > 0
     kept[box] &= ~(inside & grow(basins == 2, 1))
     return only(depth, kept)
+
+
+def reaches_edge(mask: np.ndarray) -> bool:
+    return any(np.take(mask, (0, -1), axis).any() for axis in range(3))

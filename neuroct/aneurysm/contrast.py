@@ -21,10 +21,7 @@ class Background:
 
     level: float
     noise: float
-
-    @property
-    def is_hounsfield(self) -> bool:
-        return SOFT_TISSUE_HU[0] < self.level < SOFT_TISSUE_HU[1]
+    is_hounsfield: bool
 
     @property
     def dimmest_lumen(self) -> float:
@@ -51,6 +48,7 @@ class Contrast:
 def background_of(scan: Volume) -> Background:
     """The commonest value apart from air, from a sparse sample."""
     values = np.sort(_sparse_sample(scan), axis=None).astype(float)
+    is_windowed = values[0] >= 0 and values[-1] <= 255 and (scan.voxels.dtype == np.uint8 or values[-1] > 200)
     if np.mean(values > values[0]) > 0.3:  # the lowest value is padding, unless it is the whole background
         values = values[values > values[0]]
     if np.mean(values > AIR_HU) > 0.1:  # otherwise the scale is not Hounsfield's
@@ -60,7 +58,8 @@ def background_of(scan: Volume) -> Background:
     start = np.argmin(values[count:] - values[: len(values) - count])
     level = values[start : start + count + 1].mean()
     # Only the darker side is free of vessels and bone.
-    return Background(float(level), float(np.percentile(level - values[values <= level + 1e-9], 25) / NORMAL_QUARTILE))
+    noise = np.percentile(level - values[values <= level + 1e-9], 25) / NORMAL_QUARTILE
+    return Background(float(level), float(noise), SOFT_TISSUE_HU[0] < level < SOFT_TISSUE_HU[1] and not is_windowed)
 
 
 def brightest_lumen(scan: Volume, background: Background) -> float:

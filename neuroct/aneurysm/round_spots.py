@@ -12,10 +12,11 @@ from neuroct.volume import Volume
 
 COARSE_MM, SLAB_MM = 1.0, 30.0
 CORE_MM, SHELLS_MM = 1.5, (3.0, 5.0, 8.0)
-SOFT_SHARE = 0.65  # of a shell around an artery
+SOFT_SHARE, WIDE_SOFT_SHARE = 0.65, 0.7  # of some shell around an artery, and of the widest
 LEAST_ROUNDNESS = 0.35  # the second curvature over the strongest: near 0 on a plate of bone
 THICK_CORE = 0.85  # inside a wide vessel, curvature is noise
 USUAL_ENHANCEMENT_HU = 350.0
+LEAST_SCORE = 0.15  # of the best spot's
 _OFFSETS = np.array([offset for offset in itertools.product((-1, 0, 1), repeat=3) if any(offset)])
 DIRECTIONS = _OFFSETS / np.linalg.norm(_OFFSETS, axis=1, keepdims=True)
 
@@ -39,11 +40,14 @@ def round_spots(
     soft, foreign = np.mean(np.abs(shells) < 0.25, axis=2), np.mean((shells > 1.4) | (shells < -0.5), axis=2)
     thickness = np.clip(shell(CORE_MM), 0, 1).mean(axis=1)
     tubular = (_roundness(above, voxels) > LEAST_ROUNDNESS) | (thickness > THICK_CORE)
-    chosen = np.flatnonzero(tubular & ((soft > SOFT_SHARE) & (foreign < 0.1)).any(axis=0))
+    chosen = np.flatnonzero(
+        tubular & (soft[-1] > WIDE_SOFT_SHARE) & ((soft > SOFT_SHARE) & (foreign < 0.1)).any(axis=0)
+    )
     # Bone is never far from more bone or from air, and veins are dim.
     score = thickness * soft[-1] * (1 - foreign.mean(axis=0)) ** 8 * np.minimum(heights, USUAL_ENHANCEMENT_HU)
     if background.is_hounsfield:
         score *= np.minimum(2 * USUAL_ENHANCEMENT_HU / heights, 1) ** 2
+    chosen = chosen[score[chosen] >= LEAST_SCORE * score[chosen].max(initial=0)]
     chosen = chosen[np.argsort(-score[chosen], kind="stable")]
     return above.index_to_lps(indices[chosen]), heights[chosen]
 

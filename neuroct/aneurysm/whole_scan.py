@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import ndimage
 
-from neuroct.aneurysm.artery_search import Arteries
-from neuroct.aneurysm.connectivity import joined_to, only, without_marked
+from neuroct.aneurysm.artery_search import NO_ARTERY, Arteries
+from neuroct.aneurysm.connectivity import joined_to, only, without_bubbles, without_marked
 from neuroct.aneurysm.lattice import Lattice, box_within, merged
 from neuroct.aneurysm.lumen import OUTSIDE_MM, Lumen, lumen_in
 from neuroct.aneurysm.posteriors import TissueModel
@@ -15,7 +15,7 @@ from neuroct.volume import Volume
 
 TILE_MM, OVERLAP_MM = 28.0, 4.0
 SURE_SEED = 0.9
-SMALLEST_TREE_MM3 = 15.0
+SHORTEST_TREE_MM = 14.0  # a calcified pineal gland, plexus or ligament is as bright as an artery, but short
 SEED_CLEARANCE_MM = 6.0  # a seed this near to a background or bone point is taken to be in the same leak
 
 Tile = tuple[int, ...]
@@ -46,9 +46,11 @@ def follow_arteries(
         for neighbour, voxels in _exits(fresh, corner, size, lattice.grid.shape):
             waiting.setdefault(neighbour, []).append(voxels)
     parts = [only(lumen.depth, reached[tile]) for tile, lumen in tiles.items() if reached[tile].any()]
-    if not parts:
-        raise InputError("No artery could be followed. Mark one with a vessel point.")
-    return _trees(merged(parts, -OUTSIDE_MM), arteries.seeds_lps[sure], model), tuple(tiles.values())
+    shortest_mm = min(SHORTEST_TREE_MM, 0.9 * lattice.step_mm * min(lattice.grid.shape))
+    depth = _trees(merged(parts, -OUTSIDE_MM), arteries.seeds_lps[sure], shortest_mm, model) if parts else None
+    if depth is None or depth.voxels.max() <= 0:
+        raise InputError(NO_ARTERY)
+    return depth, tuple(tiles.values())
 
 
 def _segment_tile(
@@ -80,7 +82,7 @@ def _exits(lumen: np.ndarray, corner: np.ndarray, size: int, shape: tuple[int, .
     return exits
 
 
-def _trees(depth: Volume, seeds_lps: np.ndarray, model: TissueModel) -> Volume:
+def _trees(depth: Volume, seeds_lps: np.ndarray, shortest_mm: float, model: TissueModel) -> Volume:
     """Without specks, and without what the user marked as background or bone."""
     marked_lps, drop_lps = (
         model.guidance.points_lps(Tissue.VESSEL),
@@ -90,6 +92,9 @@ def _trees(depth: Volume, seeds_lps: np.ndarray, model: TissueModel) -> Volume:
     depth = without_marked(depth, np.vstack([marked_lps, seeds_lps[clear]]), drop_lps)
     inside = depth.with_voxels(depth.voxels > 0)
     parts, _ = ndimage.label(inside.voxels)
-    sizes_mm3 = np.bincount(parts[inside.voxels], minlength=1) * depth.voxel_mm3
-    kept = (sizes_mm3 >= SMALLEST_TREE_MM3)[parts]
-    return only(depth, kept | joined_to(inside, marked_lps) if len(marked_lps) else kept)
+    lengths_mm = [
+        np.linalg.norm([axis.stop - axis.start for axis in box] * depth.spacing_mm)
+        for box in ndimage.find_objects(parts)
+    ]
+    kept = np.r_[False, np.array(lengths_mm) >= shortest_mm][parts]
+    return without_bubbles(only(depth, kept | joined_to(inside, marked_lps) if len(marked_lps) else kept))

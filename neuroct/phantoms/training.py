@@ -10,20 +10,27 @@ from neuroct.aneurysm.reduction import fit_reduction
 from neuroct.aneurysm.sampling import training_points
 from neuroct.aneurysm.training import BUNDLED_FILE, TrainingSet
 from neuroct.phantoms.skull_base import skull_base_phantom
+from neuroct.volume import Volume
 
-SEEDS = range(300)
+SEEDS = range(400)
 POINTS_PER_TISSUE, KEPT_POINTS = 600, 6000
 REGION_MM = 14.0
 CONTRAST_ERROR = 0.05  # a real scan's lumen level is an estimate
 
 
+def normalised_phantom(seed: int) -> tuple[Volume, Volume]:
+    """The brightness around a phantom's sac, and its labels."""
+    phantom, error = skull_base_phantom(seed), np.random.default_rng(seed).normal(1, CONTRAST_ERROR)
+    lattice, contrast = Lattice(phantom.scan), Contrast(background_of(phantom.scan).level, phantom.lumen_hu)
+    return contrast.scaled(error).normalise(
+        lattice.region(lattice.box_around(phantom.click_lps, REGION_MM))
+    ), phantom.labels
+
+
 def phantom_points(seed: int) -> TrainingSet:
-    phantom, rng = skull_base_phantom(seed), np.random.default_rng(seed)
-    lattice, labels = Lattice(phantom.scan), phantom.labels
-    contrast = Contrast(background_of(phantom.scan).level, phantom.lumen_hu).scaled(rng.normal(1, CONTRAST_ERROR))
-    brightness = contrast.normalise(lattice.region(lattice.box_around(phantom.click_lps, REGION_MM)))
+    brightness, labels = normalised_phantom(seed)
     lumen, bone = (labels.with_voxels(labels.voxels == label) for label in (1, 2))
-    points = points_from_labels(brightness, lumen, bone, POINTS_PER_TISSUE, rng)
+    points = points_from_labels(brightness, lumen, bone, POINTS_PER_TISSUE, np.random.default_rng(seed))
     return training_points(brightness, points, f"phantom {seed}")
 
 
