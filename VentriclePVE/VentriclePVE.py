@@ -61,8 +61,7 @@ def __getattr__(name: str) -> Any:
 
 class VentriclePVETest(ScriptedLoadableModuleTest):
     def test_panel(self) -> None:
-        from VentriclePVELib.selftest import SCENARIOS
-
         from neuroct.panel.driver import run_scenarios
+        from VentriclePVELib.selftest import SCENARIOS
 
         run_scenarios("VentriclePVE", SCENARIOS)

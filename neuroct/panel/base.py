@@ -85,7 +85,8 @@ class CasePanel(ScriptedLoadableModuleWidget, VTKObservationMixin):
     def single_shot(self, delay_ms: int, action: Callable[[], None]) -> qt.QTimer:
         """A timer that acts once, `delay_ms` after it was last started."""
         timer = qt.QTimer(self.parent)
-        timer.singleShot, timer.interval = True, delay_ms
+        timer.setSingleShot(True)
+        timer.setInterval(delay_ms)
         timer.timeout.connect(action)
         self._timers.append(timer)
         return timer

@@ -26,7 +26,7 @@ def offer_users_nodes(selector: Any) -> list[Any]:
     made = [node.GetID() for node in slicer.mrmlScene.GetNodes() if is_output(node)]
     if tuple(made) != tuple(selector.sortFilterProxyModel().hiddenNodeIDs):
         selector.sortFilterProxyModel().hiddenNodeIDs = made
-    return list(selector.nodes())
+    return [selector.nodeFromIndex(index) for index in range(selector.nodeCount())]
 
 
 def colour_icon(colour: Colour) -> qt.QIcon:

@@ -84,7 +84,7 @@ def stages_and_the_share_map_are_shown_on_request(driver: Driver) -> None:
     summed_ml = slicer.util.arrayFromVolume(share).sum() * np.prod(share.GetSpacing()) / 1000
     assert abs(summed_ml / record(driver)["volume_ml"]["total"] - 1) < 0.02
     assert driver.ui.shareCheckBox.checked
-    assert share not in driver.ui.scanSelector.nodes()
+    assert driver.ui.scanSelector.nodeCount() == 1
 
 
 def a_later_scan_is_compared_with_an_earlier_one(driver: Driver) -> None:
