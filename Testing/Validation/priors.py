@@ -8,6 +8,8 @@ from Testing.Validation.simulation.head import head_files
 
 FOLDS = 3
 
+_read_once = cache(read_head)
+
 
 def prior_without(name: str, data: Path, out: Path) -> Path:
     """Built from the other folds: fewer heads than the bundled prior has, so the figures err on the low side."""
@@ -18,5 +20,5 @@ def prior_without(name: str, data: Path, out: Path) -> Path:
 def _prior_of_fold(fold: int, data: Path, out: Path) -> Path:
     others = [path for index, path in enumerate(head_files(data).values()) if index % FOLDS != fold]
     path = out / f"prior-{fold}.npz"
-    build_prior(list(map(read_head, others))).save(path)
+    build_prior(list(map(_read_once, others))).save(path)
     return path
