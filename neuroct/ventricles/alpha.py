@@ -10,8 +10,8 @@ from neuroct.progress import Progress, silent
 from neuroct.ventricles.edits import corners_lps, labels_on
 from neuroct.ventricles.fluid import find_fluid
 from neuroct.ventricles.head import find_head
-from neuroct.ventricles.outline import MARGIN_MM
 from neuroct.ventricles.parameters import ALPHA_RANGE
+from neuroct.ventricles.region import MARGIN_MM
 from neuroct.ventricles.snake import trace_outline
 from neuroct.ventricles.tissues import fit_tissues
 from neuroct.volume import Volume

@@ -18,7 +18,7 @@ from scipy.spatial.transform import Rotation
 from neuroct.grids import block_means, box_of
 from neuroct.separable import blur
 from neuroct.ventricles.head import CORE_PURITY, CORE_SIGMA_MM
-from neuroct.ventricles.net import openness_of, wideness
+from neuroct.ventricles.net import wideness
 from neuroct.ventricles.pose import Pose, find_pose
 from neuroct.ventricles.prior import BUNDLED, GRID, Prior
 from neuroct.ventricles.warp import DEEP_GRID, Warp, find_warp
@@ -51,7 +51,7 @@ def read_head(path: Path) -> LabelledHead:
     masks = (np.isin(labels.voxels, values) for values in (INTRACRANIAL, LATERAL, THIRD, FOURTH, OTHER_CSF))
     shares = [block_means(labels.with_voxels(mask), np.full(3, 2)) for mask in masks]
     other = shares[-1]
-    shares.append(other.with_voxels(other.voxels * wideness(openness_of(other))))
+    shares.append(other.with_voxels(other.voxels * wideness(other)))
     return LabelledHead(shares, Pose(third, rotation, np.ones(3), np.zeros(3)))
 
 
@@ -68,7 +68,7 @@ def _register(head: LabelledHead, prior: Prior) -> Warp:
     intracranial, *kinds, _ = head.shares
     csf = intracranial.with_voxels(np.sum([kind.voxels for kind in kinds], axis=0))
     core = blur(intracranial.voxels, csf.spacing_mm, CORE_SIGMA_MM) > CORE_PURITY
-    return find_warp(csf, core, find_pose(csf, intracranial.voxels > 0.5, core, prior), prior)
+    return find_warp(csf, core, find_pose(csf, core, intracranial.voxels > 0.5, core, prior), prior)
 
 
 def _mean(heads: Sequence[LabelledHead], warps: Sequence[Warp]) -> Prior:

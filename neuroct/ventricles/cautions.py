@@ -18,8 +18,9 @@ WHOLE_SKULL, WHOLE_VENTRICLES = 0.985, 0.98
 PADDING_HU = -900
 LEAST_BLOOD_ML = 0.5
 DENSE_HU = 1.2 * SOFT_TISSUE_HU[1]
-LEAST_DRAIN_MM, WIDEST_DRAIN_MM2 = 28.0, 40.0
-LEAST_VESSELS_MM = 100.0
+LEAST_DRAIN_MM, STRAIGHT_MM = 28.0, 2.5
+LEAST_VESSEL_MM, LEAST_VESSELS_MM, FALX_MM = 14.0, 40.0, 8.0
+ARTERIES_BELOW_MM = 15.0  # in the prior; the large arteries lie around the base of the brain
 LEAST_OPEN_BORDER_MM2 = 120.0
 LEAST_DARK_BRAIN_ML = 3.0
 THICKEST_SLICE_MM = 7.5
@@ -45,19 +46,22 @@ def find_coverage(scan: Volume, head: Head, pose: Pose, prior: Prior, anatomy: A
     return Coverage(seen(prior.intracranial > 0.5, 3) >= WHOLE_SKULL, ventricles >= WHOLE_VENTRICLES and not cut)
 
 
-def scan_warnings(scan: Volume, head: Head, fluid: Fluid, anatomy: Anatomy, coverage: Coverage) -> tuple[str, ...]:
+def scan_warnings(
+    scan: Volume, head: Head, fluid: Fluid, pose: Pose, anatomy: Anatomy, coverage: Coverage
+) -> tuple[str, ...]:
     grid, voxel_ml = head.hu, head.hu.voxel_mm3 / 1000
     beside = grow((anatomy.csf | anatomy.blood) > 0, steps_for(grid, 4.0))
     dense = (grid.voxels > DENSE_HU) & shrink(head.intracranial, steps_for(grid, 5.0))
+    drains, vessels_mm = _drains_and_vessels_mm(grid, dense, beside, pose)
     blood_ml = np.count_nonzero(anatomy.blood) * voxel_ml
     found = {
         "This looks like a scan with contrast, such as a CTA. Enhancing vessels and plexus narrow the ventricles' "
-        "outline: measure on a scan without contrast.": _vessels_mm(grid, dense & ~beside) > LEAST_VESSELS_MM,
+        "outline: measure on a scan without contrast.": vessels_mm > LEAST_VESSELS_MM,
         "The scan does not show all of the ventricles, so the volumes are partial.": not coverage.whole_ventricles,
         f"There seems to be blood in the ventricles, about {blood_ml:.0f} ml. It is not counted in the volumes, "
         "but the calipers span it. Check both.": blood_ml > LEAST_BLOOD_ML,
         "There seems to be a drain or shunt in the ventricles. It is not counted as CSF, and its streaks may "
-        "disturb the outline.": _has_drain(grid, dense, beside),
+        "disturb the outline.": drains > 0,
         "A lateral ventricle runs into another CSF space, such as a cyst or an old infarct, with no wall between. "
         "Check the border, and correct it with points.": anatomy.open_border_mm2 > LEAST_OPEN_BORDER_MM2,
         "Dark brain lies against the ventricles, as in an infarct, oedema or white matter disease. It was left out: "
@@ -78,28 +82,22 @@ def volume_warnings(volume_ml: dict[str, float]) -> tuple[str, ...]:
     )
 
 
-def _vessels_mm(grid: Volume, dense: np.ndarray) -> float:
-    """The length of dense things, beyond what the two longest calcifications or drains would explain."""
-    lengths_mm = sorted(length for length, _, _ in _dense_objects(grid, dense))
-    return float(sum(lengths_mm[:-2]))
-
-
-def _has_drain(grid: Volume, dense: np.ndarray, beside: np.ndarray) -> bool:
-    return any(
-        length_mm > LEAST_DRAIN_MM and section_mm2 < WIDEST_DRAIN_MM2 and beside[voxels].any()
-        for length_mm, section_mm2, voxels in _dense_objects(grid, dense)
-    )
-
-
-def _dense_objects(grid: Volume, dense: np.ndarray) -> list[tuple[float, float, tuple[np.ndarray, ...]]]:
-    """Each object's length, mean section and voxels."""
+def _drains_and_vessels_mm(grid: Volume, dense: np.ndarray, beside: np.ndarray, pose: Pose) -> tuple[int, float]:
+    """Sorts the long dense things in the brain. A drain is straight and reaches a ventricle; the falx is midline."""
     if not dense.any():
-        return []
+        return 0, 0.0
     box = box_of(dense)
     labels, _ = ndimage.label(dense[box], np.ones((3, 3, 3)))
-    objects = []
+    drains, vessels_mm = 0, 0.0
     for voxels in ndimage.value_indices(labels, ignore_value=0).values():
-        length_mm = float(np.linalg.norm(np.ptp(voxels, axis=1) * grid.spacing_mm)) + 1
-        on_grid = tuple(index + part.start for index, part in zip(voxels, box, strict=True))
-        objects.append((length_mm, len(voxels[0]) * grid.voxel_mm3 / length_mm, on_grid))
-    return objects
+        points_lps = grid.crop(box).index_to_lps(np.transpose(voxels))
+        length_mm = float(np.linalg.norm(np.ptp(points_lps, axis=0)))
+        if length_mm < LEAST_VESSEL_MM:
+            continue
+        thickness_mm = np.linalg.svd(points_lps - points_lps.mean(axis=0), compute_uv=False)[1] / len(points_lps) ** 0.5
+        near, places = beside[box][voxels], pose.to_prior(points_lps)
+        if length_mm > LEAST_DRAIN_MM and thickness_mm < STRAIGHT_MM and near.any():
+            drains += 1
+        elif near.mean() < 0.7 and np.abs(places[:, 0]).max() > FALX_MM and places[:, 2].min() < ARTERIES_BELOW_MM:
+            vessels_mm += length_mm
+    return drains, vessels_mm

@@ -1,6 +1,6 @@
 """Tells CSF from brain, dark brain and blood on the coarse grid, before anything is known of the ventricles."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,6 +15,8 @@ BRAIN_HU = (12, 60)  # where the mean of a brain may lie, whatever the scanner's
 CONTRAST_HU = (20, 34)  # how far CSF lies below that mean
 WHITE_BELOW_MEAN_HU, BLOOD_ABOVE_MEAN_HU = 3.0, 17.0
 LEAST_SHARE = 0.3  # of a coarse voxel, for it to be called fluid
+HUGE_SIGMA_MM = 5.0
+STAINED_MM = 45.0
 RIM_SIGMA_MM, LEAST_RIM_HU = 4.0, 2.5
 PURE_SHARE, BULK_SHARE = 0.8, 0.8
 
@@ -24,6 +26,8 @@ class Fluid:
     """`share` is the rough share of CSF in each voxel, and `csf` is where there is some.
 
     `dark_brain` is as dark as a mixture of CSF and brain, but too thick to be one: an infarct, or sick white matter.
+    `landmarks` is the map of CSF to match with the prior, where it is `trusted`: not in lesions, nor in spaces far
+    larger than any in the prior.
     """
 
     csf_hu: float
@@ -32,6 +36,8 @@ class Fluid:
     csf: np.ndarray
     dark_brain: np.ndarray
     blood: np.ndarray
+    landmarks: Volume
+    trusted: np.ndarray
 
 
 def find_fluid(head: Head) -> Fluid:
@@ -50,7 +56,27 @@ def find_fluid(head: Head) -> Fluid:
     near_pure = grow(share_of(smooth) > PURE_SHARE, steps_for(grid, 2.0))
     bulk = dark & ~near_pure & (blur(dark, grid.spacing_mm, np.maximum(2.5, 0.7 * grid.spacing_mm)) > BULK_SHARE)
     dark_brain = grow(bulk, steps_for(grid, 4.0), within=dark & ~near_pure)
-    return Fluid(csf_hu, brain_hu, grid.with_voxels(share), dark & ~dark_brain, dark_brain, _blood(head, brain_hu))
+    csf, blood = dark & ~dark_brain, _blood(head, brain_hu)
+    huge = blur(csf & (share > 0.6), grid.spacing_mm, HUGE_SIGMA_MM) > 0.9
+    trusted = head.core & ~blood & ~dark_brain & ~grow(huge, steps_for(grid, 3 * HUGE_SIGMA_MM), within=csf)
+    landmarks = grid.with_voxels(share * csf)
+    return Fluid(csf_hu, brain_hu, grid.with_voxels(share), csf, dark_brain, blood, landmarks, trusted)
+
+
+def with_stained_csf(head: Head, fluid: Fluid, clots: np.ndarray) -> Fluid:
+    """Near blood in the ventricles, what looked like dark brain may be CSF that is tinged with it."""
+    grid, white_hu = head.hu, fluid.brain_hu - WHITE_BELOW_MEAN_HU
+    smooth = blur(np.clip(grid.voxels, *SOFT_TISSUE_HU), grid.spacing_mm, 1.0)
+    share = np.clip((white_hu - smooth) / (white_hu - fluid.csf_hu), 0, 1)
+    stained = head.core & (share > LEAST_SHARE) & grow(clots, steps_for(grid, STAINED_MM))
+    return replace(
+        fluid,
+        share=grid.with_voxels(np.where(stained, share, fluid.share.voxels)),
+        csf=fluid.csf | stained,
+        dark_brain=fluid.dark_brain & ~stained,
+        landmarks=grid.with_voxels(np.where(stained | clots, np.maximum(share, 0.8), fluid.landmarks.voxels)),
+        trusted=fluid.trusted | stained | clots,
+    )
 
 
 def _whole_scan_mixture(deep_hu: np.ndarray) -> Mixture:

@@ -47,7 +47,7 @@ def find_head(scan: Volume) -> Head:
 def _require_hounsfield_units(voxels: np.ndarray) -> None:
     values = np.unique(voxels[:: max(len(voxels) // 16, 1), ::4, ::4])
     if len(values) <= MOST_LABELS:
-        raise InputError(f"This is a mask or a label map, not a scan: it holds only {len(values)} values. {NEEDS}")
+        raise InputError(f"This is a mask or a label map, not a scan: it holds hardly any different values. {NEEDS}")
     if values[0] >= 0 or values[-1] < 2 * SOFT_TISSUE_HU[1]:
         raise InputError(
             f"The values run from {values[0]:g} to {values[-1]:g}, so they are not Hounsfield units, "

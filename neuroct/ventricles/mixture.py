@@ -20,6 +20,9 @@ class Mixture:
     means_hu: np.ndarray
     sds_hu: np.ndarray
 
+    def rows(self, which: slice) -> "Mixture":
+        return Mixture(self.weights[which], self.means_hu[which], self.sds_hu[which])
+
     def densities(self) -> np.ndarray:
         """Each weighted component over `HU`."""
         return self.weights[..., None] * gaussian(HU, self.means_hu[..., None], self.sds_hu[..., None])

@@ -4,10 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from neuroct.grids import grow, shrink
 from neuroct.separable import blur
 from neuroct.volume import Volume
 
-SULCUS_SIGMA_MM, WIDER_THAN_SULCUS = 3.0, (0.55, 0.85)
+OPENNESS_SIGMA_MM = 3.0
+WALL = 0.8  # emptier voxels beside a wide space are its wall
+FULL, WIDER_THAN_SULCUS_MM = 0.55, (3.0, 4.5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +47,14 @@ def net_of(fullness: Volume) -> Net:
 
 def openness_of(fullness: Volume) -> np.ndarray:
     """The share of fluid around each voxel: low in a sulcus or a narrows, and 1 amid a large space."""
-    return blur(fullness.voxels, fullness.spacing_mm, SULCUS_SIGMA_MM)
+    return blur(fullness.voxels, fullness.spacing_mm, OPENNESS_SIGMA_MM)
 
 
-def wideness(openness: np.ndarray) -> np.ndarray:
-    """From 0 where the fluid could be a sulcus to 1 where it could not."""
-    return np.interp(openness, WIDER_THAN_SULCUS, (0, 1))
+def wideness(fullness: Volume) -> np.ndarray:
+    """From 0 in fluid that could be a sulcus to 1 in fluid that could not, by the balls that fit in it."""
+    fluid = fullness.voxels > FULL
+    wide = np.zeros(fullness.shape, np.float32)
+    for radius_mm in WIDER_THAN_SULCUS_MM:
+        steps = np.rint(radius_mm / fullness.spacing_mm - 0.2).astype(int)
+        wide += grow(shrink(fluid, steps), steps + np.array([0, 1, 1]), within=fluid)
+    return grow(wide, (1, 2, 2), within=fullness.voxels < WALL) / len(WIDER_THAN_SULCUS_MM)

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from neuroct.grids import shrink
+from neuroct.grids import grow, shrink
 from neuroct.separable import blur
 from neuroct.ventricles.prior import GRID, Prior
 from neuroct.volume import Volume
@@ -46,21 +46,24 @@ class _Landmarks:
     skull_lps: np.ndarray
     deep_lps: np.ndarray
     deep_csf: np.ndarray
+    trusted: np.ndarray
 
 
-def find_pose(csf: Volume, intracranial: np.ndarray, core: np.ndarray, prior: Prior) -> Pose:
+def find_pose(csf: Volume, trusted: np.ndarray, intracranial: np.ndarray, core: np.ndarray, prior: Prior) -> Pose:
     """Gauss-Newton from several starts. Only what the scan shows is compared, so a slab finds its place too."""
     rng = np.random.default_rng(0)
     skull, deep = (
         np.unravel_index(rng.choice(np.flatnonzero(mask), count), mask.shape)
-        for mask, count in ((intracranial & ~shrink(intracranial, 1), SKULL_POINTS), (core, CSF_POINTS))
+        for mask, count in ((grow(intracranial, 1) & ~shrink(intracranial, 1), SKULL_POINTS), (core, CSF_POINTS))
     )
     skull_lps, deep_lps = (csf.index_to_lps(np.transpose(indices)) for indices in (skull, deep))
-    marks = _Landmarks(skull_lps, deep_lps, blur(csf.voxels, csf.spacing_mm, 3.0)[deep])
-    few = _Landmarks(*(values[: len(values) // 3] for values in (skull_lps, deep_lps, marks.deep_csf)))
+    marks = _Landmarks(skull_lps, deep_lps, blur(csf.voxels, csf.spacing_mm, 3.0)[deep], trusted[deep])
+    few = _Landmarks(*(values[: len(values) // 3] for values in (skull_lps, deep_lps, marks.deep_csf, marks.trusted)))
     starts = _starts(csf.with_voxels(intracranial), deep_lps.mean(axis=0), prior)
-    best, _ = min((_refine(start, few, prior, 8) for start in starts), key=lambda fit: fit[1])
-    return _refine(best, marks, prior, 12)[0]
+    for sample, iterations, kept in ((few, 4, 3), (few, 5, 1), (marks, 8, 1)):
+        fits = sorted((_refine(start, sample, prior, iterations) for start in starts), key=lambda fit: fit[1])
+        starts = [pose for pose, _ in fits[:kept]]
+    return starts[0]
 
 
 def _starts(intracranial: Volume, centre_lps: np.ndarray, prior: Prior) -> list[Pose]:
@@ -86,11 +89,11 @@ def _refine(pose: Pose, marks: _Landmarks, prior: Prior, iterations: int) -> tup
         misfit = (distance_mm / SKULL_TOLERANCE_MM) ** 2
         skull_weights = np.sqrt(SKULL_WEIGHT / len(misfit) / (1 + misfit)) / SKULL_TOLERANCE_MM
         expected_csf, csf_slopes = _linearised(prior.blurred_csf, pose, marks.deep_lps)
-        csf_weight = np.sqrt(CSF_WEIGHT / len(expected_csf))
+        csf_weight = np.sqrt(CSF_WEIGHT / len(expected_csf)) * marks.trusted
         oddness, oddness_slopes = _oddness(pose)
         others = np.r_[(expected_csf - marks.deep_csf) * csf_weight, oddness]
         cost = SKULL_WEIGHT * np.log1p(misfit).mean() + others @ others
-        slopes = np.vstack([skull_slopes * skull_weights[:, None], csf_slopes * csf_weight, oddness_slopes])
+        slopes = np.vstack([skull_slopes * skull_weights[:, None], csf_slopes * csf_weight[:, None], oddness_slopes])
         gradient = slopes.T @ np.r_[distance_mm * skull_weights, others]
         pose = pose.stepped(-np.linalg.solve(slopes.T @ slopes + 0.01 * np.eye(9), gradient))
     return pose, float(cost)

@@ -54,6 +54,13 @@ class Prior:
         outside = self.lateral[..., GRID.shape[2] // 2 :] < TYPICAL
         return GRID.with_voxels(_mirrored(ndimage.distance_transform_edt(outside, GRID.spacing_mm)))
 
+    @cached_property
+    def near_ventricles(self) -> tuple[Volume, Volume]:
+        """From 1 to 0 with the distance from any head's lateral ventricles, and from the third and fourth."""
+        lateral = blur(self.lateral > 0.02, GRID.spacing_mm, 5.0)
+        midline = blur(self.third + self.fourth > 0.15, GRID.spacing_mm, 2.5)
+        return GRID.with_voxels(lateral), GRID.with_voxels(midline)
+
     def save(self, path: Path) -> None:
         halves = {field.name: getattr(self, field.name)[..., GRID.shape[2] // 2 :] for field in fields(self)}
         levels = np.rint(np.sqrt(np.clip(list(halves.values()), 0, 1)) * LEVELS).astype(np.uint8)

@@ -13,10 +13,11 @@ from neuroct.ventricles.fluid import Fluid
 from neuroct.ventricles.head import Head
 from neuroct.ventricles.indices import SPANS_OF_INDEX, Indices
 from neuroct.ventricles.mixture import BRAIN, COMPONENTS, CSF, HU, gaussian
-from neuroct.ventricles.outline import Region, Stage
+from neuroct.ventricles.outline import Stage
 from neuroct.ventricles.parameters import VentricleParameters
 from neuroct.ventricles.partial_volume import mixed_mean_hu, mixed_sd_hu
 from neuroct.ventricles.pose import Pose
+from neuroct.ventricles.region import Region
 from neuroct.ventricles.tissues import Tissues
 from neuroct.volume import Volume
 

@@ -14,7 +14,7 @@ from neuroct.volume import Volume
 HORN_ROW_MM = 5.0  # the two ends of a caliper may lie this far apart, front to back
 FRONT_OF_THIRD_PERCENTILE = 5
 THIRD_AHEAD_MM = 11.0  # of the prior's origin: the front of a third ventricle that cannot be seen
-ATRIUM_BEHIND_MM = 22.0  # of the prior's origin; temporal horns lie in front of this
+ATRIUM_BEHIND_MM = 30.0  # of the prior's origin; temporal horns lie in front of this
 LEAST_HORN_MM3 = 30.0
 STEP_MM = 0.25
 

@@ -4,19 +4,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from neuroct.grids import grow
-from neuroct.separable import apply_each, blur
-from neuroct.ventricles.fluid import BLOOD_ABOVE_MEAN_HU, CONTRAST_HU, PURE_SHARE, Fluid
+from neuroct.grids import block_means, block_sizes, grow
+from neuroct.separable import apply_each, blur, gaussian_matrix
+from neuroct.ventricles.fluid import BLOOD_ABOVE_MEAN_HU, CONTRAST_HU, Fluid
 from neuroct.ventricles.head import Head
 from neuroct.ventricles.mixture import BRAIN, CSF, Mixture, fit_mixture, histogram
 from neuroct.ventricles.partial_volume import csf_share
 from neuroct.volume import Box, Volume
 
+TW = 0
+Z = 0.7
 NEAR_MM = 2.0  # the brain beside a wall is averaged over about this distance
 LEAST_CONTRAST_HU = 10.0
-PUREST_MM3, SURROUNDINGS_MM = 400.0, 1.7
+PUREST_MM3, SURROUNDINGS_MM = 250.0, 1.7
 SLICE_LEAN_MM3 = 1500.0  # a slice's CSF counts as much as the whole scan's when it has this much that is pure
-DENOISE_MM_PER_ROOT_HU = 0.3
+DENOISE_MM_PER_ROOT_HU = 0.28
+FLAT_SIGMA_MM, FLAT_HU = (
+    np.array([0.7, 1.3, 1.3]),
+    1.7,
+)  # an image is flat where it strays less than this from its local mean
 BRIGHTEST_ABOVE_BRAIN_HU = 25.0  # so that smoothing does not spread a calcification
 
 
@@ -34,9 +40,7 @@ class Tissues:
         part, means = scan.crop(box), self.mixtures.means_hu[box[0], :, None, None].astype(np.float32)
         hu = np.minimum(part.voxels, means[:, BRAIN] + np.float32(BRIGHTEST_ABOVE_BRAIN_HU), dtype=np.float32)
         if denoise:
-            hu = blur(
-                hu, part.spacing_mm, np.clip(DENOISE_MM_PER_ROOT_HU * np.sqrt(self.noise_hu), 0.2, 1.0) * np.array([0.7, 1, 1])
-            )
+            hu = _denoised(part.with_voxels(hu), self.noise_hu)
         brain_hu = np.maximum(_interpolated(self.brain_hu, part), means[:, CSF] + np.float32(LEAST_CONTRAST_HU))
         return part.with_voxels(csf_share(hu, means[:, CSF], brain_hu))
 
@@ -65,12 +69,25 @@ def fit_tissues(scan: Volume, head: Head, fluid: Fluid, ventricles: np.ndarray) 
     return Tissues(counts * head.block[1:].prod(), mixtures, _brain_nearby(head.hu, brain, slice_brain_hu), noise_hu)
 
 
+def _denoised(hu: Volume, noise_hu: float) -> np.ndarray:
+    """A light blur at edges and a heavier one where the image is flat, as where a wall runs along the slice (Lee)."""
+    light_mm = np.clip(DENOISE_MM_PER_ROOT_HU * np.sqrt(noise_hu), 0.2, 1.5) * np.array([Z, 1, 1])
+    once = [gaussian_matrix(*axis) for axis in zip(hu.shape, hu.spacing_mm, light_mm, strict=True)]
+    light = hu.with_voxels(apply_each([(1 + TW) * matrix - TW * matrix @ matrix for matrix in once], hu.voxels))
+    coarse = block_means(light, block_sizes(light, 0.9))
+    mean = blur(coarse.voxels, coarse.spacing_mm, FLAT_SIGMA_MM)
+    variance = blur((coarse.voxels - mean) ** 2, coarse.spacing_mm, FLAT_SIGMA_MM)
+    flat = 1 / (1 + (variance / np.float32(FLAT_HU**2)) ** 2)
+    keep, add = (_interpolated(coarse.with_voxels(term), hu) for term in (1 - flat, flat * mean))
+    return light.voxels * keep + add
+
+
 def _csf_by_layer(head: Head, fluid: Fluid, ventricles: np.ndarray) -> np.ndarray:
     """Voxels are chosen by their surroundings, since choosing the darkest would choose their noise."""
     hu, voxel_mm3 = head.hu.voxels, head.hu.voxel_mm3
-    surroundings = blur(np.minimum(fluid.share.voxels, PURE_SHARE), head.hu.spacing_mm, SURROUNDINGS_MM) * ventricles
+    surroundings = blur(np.minimum(fluid.share.voxels, 0.95), head.hu.spacing_mm, SURROUNDINGS_MM) * ventricles
     ranked = np.sort(surroundings[ventricles])[::-1]
-    pure = surroundings >= min(ranked[: int(PUREST_MM3 / voxel_mm3) + 1][-1], 0.97 * PURE_SHARE)
+    pure = surroundings >= min(ranked[: int(PUREST_MM3 / voxel_mm3) + 1][-1], 0.88)
     whole_hu = min(float(np.median(hu[pure])), fluid.brain_hu - CONTRAST_HU[0] + 4)
     lean = SLICE_LEAN_MM3 / voxel_mm3
     return whole_hu + (np.clip(hu - whole_hu, -6, 6) * pure).sum(axis=(1, 2)) / (pure.sum(axis=(1, 2)) + lean)

@@ -6,17 +6,31 @@ from neuroct.grids import grow, shrink, steps_for
 from neuroct.ventricles.fluid import Fluid
 from neuroct.ventricles.head import Head
 from neuroct.ventricles.parts import Part
+from neuroct.ventricles.region import Region
 from neuroct.volume import Volume
 
-RIM_MM = 1.8
+RIM_MM = 1.4
 NOISE_SHARE = 0.25  # shares are counted this far beyond 0 and 1, so that noise cancels but a calcification does not
 BONE_HU = (400, 1400)
 
 
 def with_rim(labels: Volume) -> np.ndarray:
-    """The mask and the voxels around it over which the scanner spreads its CSF."""
-    across, *in_plane = steps_for(labels, RIM_MM)
-    return grow(grow(labels.voxels > 0, (0, *in_plane)), (across, 0, 0))
+    """The mask and the voxels over which the scanner spreads its CSF. A thick slice smears a sloping wall farther."""
+    across = steps_for(labels, RIM_MM)[0]
+    return grow(grow(labels.voxels > 0, _in_plane(labels, max(RIM_MM, labels.spacing_mm[0]))), (across, 0, 0))
+
+
+def counted_after_edit(region: Region, edited: Volume, automatic: np.ndarray) -> np.ndarray:
+    """The labels of the edited mask and its rim.
+
+    A tighter outline leaves the wall's CSF in the rim, but a piece that was rubbed out must not come back through it.
+    """
+    drawn, wall = edited.voxels > 0, _in_plane(edited, RIM_MM)
+    erased = grow(shrink((automatic > 0) & ~drawn, _in_plane(edited, 0.9)), 2 * wall)
+    repainted = edited.voxels * (edited.voxels != region.territory)
+    new_rim = grow(grow(repainted, wall), (1, 0, 0)) * ~region.foreign
+    rim = np.where(new_rim > 0, new_rim, region.territory * with_rim(edited))
+    return np.where(drawn, edited.voxels, rim * ~erased)
 
 
 def share_volumes_ml(share: Volume, counted: np.ndarray) -> dict[str, float]:
@@ -37,6 +51,10 @@ def intracranial_volume_ml(head: Head, fluid: Fluid) -> float:
     bone_hu = np.clip(grow(hu, steps_for(head.hu, 3.0))[edge], *BONE_HU)
     shares = np.clip((bone_hu - hu[edge]) / (bone_hu - fluid.brain_hu), 0, 1)
     return float(np.count_nonzero(inner) + shares.sum()) * head.hu.voxel_mm3 / 1000
+
+
+def _in_plane(grid: Volume, distance_mm: float) -> np.ndarray:
+    return steps_for(grid, distance_mm) * np.array([0, 1, 1])
 
 
 def _by_part(volumes_mm3: np.ndarray) -> dict[str, float]:

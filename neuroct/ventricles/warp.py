@@ -43,7 +43,8 @@ def find_warp(csf: Volume, trusted: np.ndarray, pose: Pose, prior: Prior) -> War
             difference = (target - expected) * weights
             slopes = np.gradient((expected + target) / 2, *DEEP_GRID.spacing_mm.astype(np.float32))[::-1]
             for along, slope in zip(displacement, slopes, strict=True):
-                along += _blur(difference * slope, window_mm) / (_blur(weights * slope**2, window_mm) + FLAT)
+                step = _blur(difference * slope, window_mm) / (_blur(weights * slope**2, window_mm) + FLAT)
+                along += np.clip(step, -window_mm / 4, window_mm / 4)
                 along[:] = _blur(along, STIFFNESS_MM)
     return Warp(pose, displacement)
 
