@@ -13,6 +13,7 @@ from neuroct.studies.repeatability import REPEATABILITY
 
 GROWTH_MM = 1.0
 GROWTH_KEYS = ("neck_mm", "width_mm", "depth_mm")
+SAME_SKULL_SHARE = 0.9
 HEADINGS = ("Value", "Earlier", "Later", "Change", "Threshold", "Verdict")
 
 Values = Mapping[str, Any]
@@ -163,6 +164,9 @@ def _doubts(earlier: Values, later: Values) -> Iterator[str]:
         yield from (f"{when} result: {warning}" for warning in record.get("warnings", ()))
         if any(part.get("edited") for part in (record, *record.get("aneurysms", ()))):
             yield f"{when} result: it was edited, and the thresholds are those of automatic values."
+    skulls_ml = [record.get("intracranial_volume_ml") or 0 for record in (earlier, later)]
+    if 0 < min(skulls_ml) < SAME_SKULL_SHARE * max(skulls_ml):
+        yield "The intracranial volumes differ. Unless this is a growing child, check that both are the same patient."
     versions = {record.get("neuroct_version") for record in (earlier, later)}
     if len(versions - {None}) > 1:
         yield "The results come from different versions of NeuroCT. Measure the earlier scan again."

@@ -72,6 +72,12 @@ def test_other_causes_of_a_difference_are_named():
         assert cause in warnings
 
 
+@pytest.mark.parametrize(("skull_ml", "doubted"), [(1420, False), (None, False), (1100, True)])
+def test_another_skull_suggests_another_patient(skull_ml, doubted):
+    earlier, later = (ventricles(30) | {"intracranial_volume_ml": ml} for ml in (1400, skull_ml))
+    assert any("same patient" in warning for warning in compare_results(earlier, later).warnings) is doubted
+
+
 def test_the_command_follows_the_users_pairs_and_never_replaces_a_result(tmp_path, capsys):
     small = SAC | {"width_mm": 2.0}
     for name, content in {"earlier": record(SAC, small), "later": record(small, SAC | {"width_mm": 8.0})}.items():
