@@ -21,7 +21,9 @@ def export(driver):
 
 
 def load_tilted_series(driver, database):
-    series = save(driver.folder / "series", ct_slices(*gantry_scan(phantom().scan, tilt_degrees=15)))
+    """Its gaps are uneven, so Slicer loads it under a grid transform."""
+    heights_mm = np.concatenate([np.arange(0, 60, 3.0), np.arange(60, 166, 5.0)])
+    series = save(driver.folder / "series", ct_slices(*gantry_scan(phantom().scan, 15, heights_mm)))
     DICOMUtils.importDicom(str(series), database)
     DICOMUtils.loadPatientByUID(database.patients()[0])
     slicer.util.selectModule(driver.module)

@@ -23,9 +23,8 @@ def role_of(span: Span) -> str:
 def caliper_line(case: Case, span: Span) -> Any:
     if not case.find(role_of(span)):
         line = case.ensure(role_of(span), "vtkMRMLMarkupsLineNode", str(span))
-        style_markups(line, _SKULL_COLOUR if span in _SKULL_SPANS else CALIPER_COLOUR, glyph_scale=1.5)
-        line.GetDisplayNode().SetSnapMode(line.GetDisplayNode().SnapModeUnconstrained)
-        line.GetDisplayNode().SetOccludedVisibility(True)
+        style_markups(line, _SKULL_COLOUR if span in _SKULL_SPANS else CALIPER_COLOUR, glyph_scale=2.0, text_scale=2.8)
+        line.GetDisplayNode().SetVisibility3D(False)  # a caliper can be judged only against its plane
         line.SetDisplayVisibility(span in SPANS_OF_INDEX[shown_index(case)])
     return case.find(role_of(span))
 

@@ -73,7 +73,7 @@ class Inspection:
 
 def _foreground() -> Any:
     layers = slicer.mrmlScene.GetFirstNodeByClass("vtkMRMLSliceCompositeNode")
-    return slicer.mrmlScene.GetNodeByID(layers.GetForegroundVolumeID())
+    return slicer.mrmlScene.GetNodeByID(layers.GetForegroundVolumeID() or "")
 
 
 def _show_share(node: Any) -> None:

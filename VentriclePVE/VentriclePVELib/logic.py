@@ -16,7 +16,7 @@ from neuroct.scene.case import Case
 from neuroct.scene.frames import ras_to_lps
 from neuroct.scene.markups import same_points
 from neuroct.scene.scans import ScanCache
-from neuroct.scene.segmentations import segment_id, show_in_3d, snapshot_segments
+from neuroct.scene.segmentations import show_in_3d, snapshot_segments
 from neuroct.scene.task import Task
 from neuroct.segments import VENTRICLES
 from neuroct.ventricles import (
@@ -232,7 +232,7 @@ class VentriclePVELogic:
         if kept and not remeasure:
             return lambda _progress: kept
         parameters, points, record = self._measured_parameters(case), case.get("points"), case.get("record")
-        segments = snapshot_segments(case.find("segmentation"), {segment_id(one): one.label for one in VENTRICLES})
+        segments = snapshot_segments(case.find("segmentation"), stored.LABEL_OF_ID)
         edited = case.get("segmentation_edited")
 
         def restore(progress: Progress) -> Run:

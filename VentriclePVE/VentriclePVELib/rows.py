@@ -24,7 +24,8 @@ def result_rows(record: Record) -> list[Row]:
 def _row(record: Record, key: str) -> Row:
     quantity, counted, segment = VENTRICLE_QUANTITIES[key], mask_volume(record, key), SEGMENT_OF_KEY.get(key)
     value = value_at(record, key)
-    name = quantity.label + (_(" (edited)") if value is not None and is_edited(record, key) else "")
+    label = _("Ventricles / intracranial") if key == "intracranial_share" else quantity.label  # the panel is narrow
+    name = label + (_(" (edited)") if value is not None and is_edited(record, key) else "")
     cells = (name, quantity.text(value), "" if counted is None else quantity.text(counted))
     tooltip = record["unmeasured"].get(key) or _definition(key)
     return Row(cells, tooltip, bold=key == "volume_ml.total", colour=segment.colour if segment else None)

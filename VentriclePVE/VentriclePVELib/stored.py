@@ -8,11 +8,13 @@ from neuroct.results.record import Record, caliper_record, new_record
 from neuroct.results.ventricles import ventricle_values
 from neuroct.scene.case import Case
 from neuroct.scene.scans import SceneScan
-from neuroct.scene.segmentations import same_signature, signature_of, write_segments
+from neuroct.scene.segmentations import same_signature, segment_id, signature_of, write_segments
 from neuroct.scene.tables import write_table
 from neuroct.segments import VENTRICLES
 from neuroct.ventricles import SPANS_OF_INDEX, VentricleResult
 from VentriclePVELib import calipers, overlays
+
+LABEL_OF_ID = {segment_id(segment): segment.label for segment in VENTRICLES}
 
 _FILL_OPACITY = 0.15  # enough to tell the parts apart, and little enough to judge the edge through it
 

@@ -39,7 +39,7 @@ def present(case: Case) -> None:
     bounds = [0.0] * 6
     case.find("segmentation").GetRASBounds(bounds)
     centre_lps = ras_to_lps(np.reshape(bounds, (3, 2)).mean(axis=1))
-    centre_slices(centre_lps)
+    centre_slices(centre_lps, pan=False)
     aim_camera(centre_lps, _FROM_ABOVE_LEFT_FRONT_LPS, _SUPERIOR, _VIEW_RADIUS_MM)
     go_to_index(case, calipers.shown_index(case))
 
@@ -64,7 +64,7 @@ def go_to_segment(case: Case, segment: Segment) -> None:
     show_scan_slices(case)
     ((count, *centre_lps),) = signature_of(case.find("segmentation"), [segment])
     if count:
-        centre_slices(centre_lps)
+        centre_slices(centre_lps, pan=False)
 
 
 def show_scan_slices(case: Case) -> None:

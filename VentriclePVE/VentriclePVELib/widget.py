@@ -74,8 +74,9 @@ class VentriclePVEWidget(CasePanel):
 
     def enter(self) -> None:
         super().enter()
-        if self.case and not self.job.running and self.logic.outdated(self.scan_node) == SEGMENTS_CHANGED:
-            self.act(self._measure_edits)
+        with self.reporting():
+            if not self.obstacle and self.logic.outdated(self.scan_node) == SEGMENTS_CHANGED:
+                self._measure_edits()
 
     def forget(self) -> None:
         self.logic.forget()

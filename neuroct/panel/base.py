@@ -191,7 +191,7 @@ class CasePanel(ScriptedLoadableModuleWidget, VTKObservationMixin):
         blocked = selector.blockSignals(True)
         scans = offer_users_nodes(selector)
         layers = scene.GetFirstNodeByClass("vtkMRMLSliceCompositeNode")
-        shown = layers and scene.GetNodeByID(layers.GetBackgroundVolumeID())
+        shown = layers and scene.GetNodeByID(layers.GetBackgroundVolumeID() or "")
         new = shown if self.case and shown is not self._last_shown else None
         wishes = (new, chosen_scan(self.moduleName, scene), shown, *scans)
         scan, self._last_shown = next((node for node in wishes if node in scans), None), shown

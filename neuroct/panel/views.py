@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 from neuroct.scene.frames import lps_to_ras
 
 
-def centre_slices(point_lps: ArrayLike) -> None:
-    slicer.modules.markups.logic().JumpSlicesToLocation(*lps_to_ras(point_lps), True)
+def centre_slices(point_lps: ArrayLike, *, pan: bool = True) -> None:
+    """Bring every slice view to the point, and with `pan` the point to the middle of each."""
+    slicer.modules.markups.logic().JumpSlicesToLocation(*lps_to_ras(point_lps), pan)
 
 
 def first_camera() -> Any:

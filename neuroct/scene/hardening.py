@@ -19,6 +19,7 @@ from neuroct.scene.snapshot import Snapshot
 from neuroct.volume import Volume
 
 _LEAST_NEW_VOXEL = 1e-3  # Slicer's tolerance
+_SQUARE_TOLERANCE = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +39,11 @@ def as_hardened(snapshot: Snapshot, node: Any) -> Snapshot:
         transform = transform.GetParentTransformNode()
     if not transform or transform.IsTransformToWorldLinear():
         return snapshot
+    grid = _hardened_grid(node)
+    if not np.allclose(grid.axes_lps @ grid.axes_lps.T, np.eye(3), atol=_SQUARE_TOLERANCE):
+        return snapshot  # Slicer may hold a gantry's tilt as a shear, which a Volume cannot
     outside = max(node.GetImageBackgroundScalarComponentAsDouble(0), AIR_HU)
-    return _HardenedSnapshot(snapshot.voxels, snapshot.ijk_to_world, snapshot.labels, _hardened_grid(node), outside)
+    return _HardenedSnapshot(snapshot.voxels, snapshot.ijk_to_world, snapshot.labels, grid, outside)
 
 
 def _hardened_grid(node: Any) -> Volume:

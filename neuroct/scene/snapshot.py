@@ -12,7 +12,7 @@ from neuroct.resample import even_volume
 from neuroct.scene.frames import lps_to_ras, node_to_world, ras_to_lps, transform_points
 from neuroct.volume import Volume
 
-_OUTLINE_POINTS_PER_SIDE = 3
+_OUTLINE_POINTS_PER_SIDE = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +41,11 @@ class Snapshot:
 
     @property
     def outline_lps(self) -> np.ndarray:
-        """A few points that are fixed to the voxels, and so show whether they have been moved."""
-        ticks = [np.linspace(0, size - 1, _OUTLINE_POINTS_PER_SIDE) for size in self.voxels.shape]
+        """A few voxels' places, which show whether the volume has been moved.
+
+        Not points between voxels: there an acquisition transform is interpolated otherwise once it has been saved.
+        """
+        ticks = [np.linspace(0, size - 1, _OUTLINE_POINTS_PER_SIDE).round() for size in self.voxels.shape]
         return self.index_to_lps(np.stack(np.meshgrid(*ticks), axis=-1).reshape(-1, 3))
 
     def index_to_lps(self, indices: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from neuroct.scene.markups import read_caliper
 from neuroct.scene.segmentations import segment_id, write_segments
 from neuroct.segments import VENTRICLES
 from neuroct.ventricles import Part, VentricleParameters
-from VentriclePVELib.selftest.steps import erase_in_segment_editor, measure, middle_of, phantom, record
+from VentriclePVELib.selftest.steps import erase_in_segment_editor, label_at, measure, middle_of, phantom, record
 
 
 def a_point_takes_a_part_away_until_it_is_cleared(driver: Driver) -> None:
@@ -19,7 +19,8 @@ def a_point_takes_a_part_away_until_it_is_cleared(driver: Driver) -> None:
     driver.click_in_slice(middle_of(Part.FOURTH))
     assert ui.notVentricleButton.checked
     assert ui.notVentricleButton.text.endswith("(1)")
-    assert number(table, "Fourth ventricle") < fourth_ml / 2
+    assert number(table, "Fourth ventricle") < fourth_ml
+    assert label_at(driver, middle_of(Part.FOURTH)) == 0
     driver.click(ui.ventricleButton)
     assert not ui.notVentricleButton.checked
     driver.click_in_slice(middle_of(Part.THIRD))
@@ -27,6 +28,7 @@ def a_point_takes_a_part_away_until_it_is_cleared(driver: Driver) -> None:
     driver.click(ui.clearPointsButton)
     assert not ui.ventricleButton.checked
     assert number(table, "Fourth ventricle") == fourth_ml
+    assert label_at(driver, middle_of(Part.FOURTH)) == Part.FOURTH
 
 
 def the_outline_follows_alpha_and_reset_restores_it(driver: Driver) -> None:

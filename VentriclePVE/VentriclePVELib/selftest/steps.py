@@ -8,10 +8,11 @@ import slicer
 
 from neuroct.panel.driver import Driver
 from neuroct.phantoms.head import HeadPhantom, head_phantom
-from neuroct.scene.segmentations import segment_id
+from neuroct.scene.segmentations import segment_id, snapshot_segments
 from neuroct.scene.volumes import add_volume
 from neuroct.segments import VENTRICLES
 from neuroct.ventricles import Part
+from VentriclePVELib.stored import LABEL_OF_ID
 
 
 @cache
@@ -42,6 +43,11 @@ def middle_of(part: Part) -> np.ndarray:
     """The voxel of a ventricle that is nearest its centre."""
     points = phantom().labels.index_to_lps(np.argwhere(phantom().labels.voxels == part))
     return points[np.linalg.norm(points - points.mean(axis=0), axis=1).argmin()]
+
+
+def label_at(driver: Driver, point_lps: np.ndarray) -> int:
+    labels = snapshot_segments(driver.panel.case.find("segmentation"), LABEL_OF_ID).volume
+    return int(labels.sample(point_lps, order=0))
 
 
 def erase_in_segment_editor(driver: Driver, part: Part) -> None:
