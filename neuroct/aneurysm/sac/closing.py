@@ -19,6 +19,10 @@ class Dome:
     cuts: list[np.ndarray]
     holes: list[np.ndarray]
 
+    @property
+    def neck_curve_lps(self) -> np.ndarray:
+        return self.mesh.points_lps[self.cuts[0]]
+
     def opening_mm2(self, rim: np.ndarray) -> float:
         return float(np.linalg.norm(enclosed_area_vector(self.mesh.points_lps[rim])))
 

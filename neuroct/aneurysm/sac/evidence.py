@@ -10,7 +10,8 @@ from neuroct.aneurysm.sac.triangles import dots, lengths
 STANDS_OUT, STANDS_CLEAR = 0.21, 0.35  # from this far off the arteries a node leans to the sac, fully this much farther
 FADES_FROM, FADES_OVER = 1.7, 2.0
 FACING_WEIGHT, FACING_NEUTRAL = 0.5, 0.5
-SMALLEST_SEED_RADII = 0.4
+RADIUS_PER_HEIGHT, SMALLEST_SEED_RADII = 1.2, 0.4
+THIN_FROM, THIN_OVER, THIN_WEIGHT = 0.45, 0.15, 1.5  # a twig is not a lobe
 
 
 def gaps_mm(site: Site, arteries: list[Balls]) -> np.ndarray:
@@ -26,14 +27,15 @@ def sac_radius_mm(site: Site, from_arteries_mm: np.ndarray) -> float:
     seed = site.seed
     near = (lengths(site.net.points_lps - seed.inside_lps) < FADES_FROM * seed.radius_mm) & ~site.far
     tallest_mm = from_arteries_mm[near].max(initial=0)
-    return float(np.clip(1.2 * tallest_mm, SMALLEST_SEED_RADII * seed.radius_mm, seed.radius_mm))
+    return float(np.clip(RADIUS_PER_HEIGHT * tallest_mm, SMALLEST_SEED_RADII * seed.radius_mm, seed.radius_mm))
 
 
 def leaning(site: Site, from_arteries_mm: np.ndarray, radius_mm: float) -> np.ndarray:
-    """About 1 for a node that stands out from the arteries, is near the click and faces away from it; below 0 for artery."""
+    """About 1 where the wall stands out from the arteries, near the click and facing away from it; artery below 0."""
     offsets = site.net.points_lps - site.seed.inside_lps
     distances_mm = np.maximum(lengths(offsets), 1e-9)
     standing_out = np.clip((from_arteries_mm / radius_mm - STANDS_OUT) / STANDS_CLEAR, -1, 1)
     remoteness = np.clip(distances_mm / radius_mm - FADES_FROM * site.seed.spread, 0, FADES_OVER)
     facing_away = dots(offsets, site.net.smooth_normals) / distances_mm
-    return standing_out - remoteness + FACING_WEIGHT * (facing_away - FACING_NEUTRAL)
+    thinness = np.clip((THIN_FROM - site.net.smoothed(site.balls.radii_mm, 2) / radius_mm) / THIN_OVER, 0, 1)
+    return standing_out - remoteness - THIN_WEIGHT * thinness + FACING_WEIGHT * (facing_away - FACING_NEUTRAL)

@@ -7,17 +7,18 @@ from numpy.typing import ArrayLike
 
 from neuroct.aneurysm.sac.closing import Dome, dome_where
 from neuroct.aneurysm.sac.cuts import outline_field
-from neuroct.aneurysm.sac.doubts import neck_warnings, stands_out
+from neuroct.aneurysm.sac.doubts import is_a_sac, neck_warnings
 from neuroct.aneurysm.sac.fusiform import dilation_at
 from neuroct.aneurysm.sac.measuring import fusiform, plain_artery, saccular
 from neuroct.aneurysm.sac.neck import Cut, neck_cut
 from neuroct.aneurysm.sac.result import Aneurysm, Search
 from neuroct.aneurysm.sac.seed import seed_at
+from neuroct.aneurysm.sac.shape import neck_of
 from neuroct.aneurysm.sac.site import Site, site_around
 from neuroct.aneurysm.sac.uncertainty import main_values
 from neuroct.mesh import Mesh
 
-WIDER = 2.5  # how much farther to look for the artery beyond a long sac or dilation
+WIDER = 2.5  # how much farther a second look reaches, for the artery beyond a long sac or dilation
 
 
 def find_aneurysm(lumen: Mesh, click_lps: ArrayLike, wall_sd_mm: float = 0.0) -> Aneurysm:
@@ -28,30 +29,29 @@ def find_aneurysm(lumen: Mesh, click_lps: ArrayLike, wall_sd_mm: float = 0.0) ->
     the true one, as a standard deviation; raising it widens the intervals.
     """
     seed = seed_at(lumen, np.asarray(click_lps, float))
-    cut = _cut_with_room(lumen, site_around(lumen, seed))
-    site = cut.site
-    dome = _dome_of(site, cut.in_sac) if stands_out(cut) else None
-    if dome is None:
-        wider = site_around(lumen, replace(site.seed, spread=WIDER))
-        dilation = dilation_at(wider)
-    else:
+    site = site_around(lumen, seed)
+    cut, dilation = neck_cut(site), dilation_at(site)
+    if not (dilation or (cut.site.routes and is_a_sac(cut, seed.inside_lps))):
+        site = site_around(lumen, replace(cut.site.seed, spread=WIDER))
         dilation = dilation_at(site)
-    if dome is None or dilation:
-        search = Search(seed.inside_lps, site, np.zeros_like(cut.in_sac), wall_sd_mm)
-        return fusiform(search, wider if dome is None else site, dilation) if dilation else plain_artery(search)
-    rivals = [main_values(rival) if (rival := _dome_of(site, in_sac)) else None for in_sac in cut.rivals()]
-    aneurysm = saccular(
-        Search(seed.inside_lps, site, cut.in_sac, wall_sd_mm), dome, cut.in_sac, [r for r in rivals if r is not None]
+        if site.routes and not dilation and is_a_sac(wider := neck_cut(site), seed.inside_lps):
+            cut = wider
+
+    no_sac = Search(site, np.zeros_like(site.far), wall_sd_mm)
+    if dilation:
+        return fusiform(no_sac, dilation)
+    dome = _dome_of(cut.site, cut.in_sac) if is_a_sac(cut, seed.inside_lps) else None
+    return _with_doubts(cut, dome, wall_sd_mm) if dome else plain_artery(no_sac)
+
+
+def _with_doubts(cut: Cut, dome: Dome, wall_sd_mm: float) -> Aneurysm:
+    rivals = [main_values(_dome_of(cut.site, in_sac)) for in_sac in cut.rivals()]
+    aneurysm = saccular(Search(cut.site, cut.in_sac, wall_sd_mm), dome, cut.in_sac, rivals)
+    volume_mm3 = aneurysm.values["volume_mm3"]
+    volume_change = max(abs(rival[-1] / volume_mm3 - 1) for rival in rivals)
+    return replace(
+        aneurysm, warnings=aneurysm.warnings + neck_warnings(cut, neck_of(dome.neck_curve_lps), volume_change)
     )
-    return replace(aneurysm, warnings=aneurysm.warnings + neck_warnings(cut, aneurysm, rivals))
-
-
-def _cut_with_room(lumen: Mesh, site: Site) -> Cut:
-    """A click at the far end of a long sac leaves its artery out of reach, so look again from the sac's middle."""
-    cut = neck_cut(site)
-    if cut.in_sac.any() and not cut.site.routes:
-        return neck_cut(site_around(lumen, replace(cut.site.seed, spread=WIDER)))
-    return cut
 
 
 def _dome_of(site: Site, in_sac: np.ndarray) -> Dome | None:

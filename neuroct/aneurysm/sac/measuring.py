@@ -9,7 +9,7 @@ from neuroct.aneurysm.sac.parent import parent_caliper
 from neuroct.aneurysm.sac.result import QUANTITIES, Aneurysm, Search
 from neuroct.aneurysm.sac.shape import longest_chord, main_calipers, neck_of, volume_mm3
 from neuroct.aneurysm.sac.site import Site
-from neuroct.aneurysm.sac.uncertainty import MAIN_KEYS, intervals_of, standard_deviations
+from neuroct.aneurysm.sac.uncertainty import intervals
 from neuroct.aneurysm.sac.viewing import best_view
 from neuroct.caliper import Caliper
 
@@ -28,13 +28,11 @@ BRANCH = "A vessel leaves or touches the dome and was cut off there. Check that 
 def saccular(search: Search, dome: Dome, in_sac: np.ndarray, rivals: list[np.ndarray]) -> Aneurysm:
     """`rivals` are the main values of other plausible cuts, which widen the intervals."""
     site, sac = search.site, dome.closed()
-    neck = neck_of(dome.mesh.points_lps[dome.cuts[0]])
+    neck = neck_of(dome.neck_curve_lps)
     calipers = main_calipers(dome.mesh, neck) | {"max_size_mm": longest_chord(dome.mesh.points_lps)}
     calipers |= _parent(site, neck.centre_lps, calipers["neck_mm"].length_mm / 2)
     shape = _lengths(calipers) | shape_values(dome, sac, neck)
     values = _in_order(shape | ratios(shape, sac, neck))
-    main = np.array([shape[key] for key in MAIN_KEYS])
-    sds = standard_deviations(main, shape["area_mm2"], neck, search.wall_sd_mm, rivals)
     doubts = {
         CUT_OFF: sum(map(dome.opening_mm2, dome.holes)) > NOTABLE_HOLE_SHARE * shape["area_mm2"],
         BRANCH: sum(map(dome.opening_mm2, dome.cuts[1:])) > NOTABLE_BRANCH_SHARE * dome.opening_mm2(dome.cuts[0]),
@@ -45,7 +43,7 @@ def saccular(search: Search, dome: Dome, in_sac: np.ndarray, rivals: list[np.nda
         neck=neck,
         values=values,
         calipers=calipers,
-        intervals=intervals_of(main, sds),
+        intervals=intervals(shape, dome.opening_mm2(dome.cuts[0]), search.wall_sd_mm, rivals),
         reasons=_reasons(values, NO_PARENT),
         view=best_view(neck, site.net, in_sac),
         warnings=tuple(doubt for doubt, holds in doubts.items() if holds),
@@ -53,9 +51,11 @@ def saccular(search: Search, dome: Dome, in_sac: np.ndarray, rivals: list[np.nda
     )
 
 
-def fusiform(search: Search, site: Site, dilation: Dilation) -> Aneurysm:
+def fusiform(search: Search, dilation: Dilation) -> Aneurysm:
     calipers = {"fusiform_diameter_mm": dilation.diameter, "fusiform_length_mm": dilation.length}
-    calipers |= _parent(site, (dilation.length.start_lps + dilation.length.end_lps) / 2, dilation.length.length_mm / 2)
+    calipers |= _parent(
+        search.site, (dilation.length.start_lps + dilation.length.end_lps) / 2, dilation.length.length_mm / 2
+    )
     values = _in_order(_lengths(calipers) | {"volume_mm3": volume_mm3(dilation.segment)})
     centre_lps, reasons = search.site.seed.inside_lps, _reasons(values, NO_NECK)
     return Aneurysm(
@@ -65,7 +65,7 @@ def fusiform(search: Search, site: Site, dilation: Dilation) -> Aneurysm:
 
 def plain_artery(search: Search) -> Aneurysm:
     centre_lps = search.site.seed.inside_lps
-    calipers = _parent(search.site, centre_lps, 0)
+    calipers = _parent(search.site, search.site.seed.centre_lps, 0)
     values = _in_order(_lengths(calipers))
     return Aneurysm(
         centre_lps, None, None, values, calipers, reasons=_reasons(values, NO_SAC), warnings=(NO_SAC,), search=search

@@ -9,7 +9,6 @@ from neuroct.aneurysm.sac.evidence import gaps_mm, leaning, sac_radius_mm
 from neuroct.aneurysm.sac.mincut import minimum_cut
 from neuroct.aneurysm.sac.passages import passages_through
 from neuroct.aneurysm.sac.site import Site
-from neuroct.aneurysm.sac.triangles import dots, lengths
 
 AREA_WORTH = 1.6  # a square of sure sac, one radius wide, is worth a cut of this many radii
 HOPELESS_LEANING = -1.5
@@ -71,5 +70,4 @@ def _sac_for(site: Site, lean: np.ndarray, radius_mm: float) -> np.ndarray:
     net = site.net
     gains = np.where(lean < HOPELESS_LEANING, -np.inf, AREA_WORTH * lean * net.areas_mm2 / radius_mm)
     chosen = minimum_cut(net.edges, cut_costs(net, site.seed.radius_mm), gains)
-    offsets = net.points_lps - site.seed.inside_lps
-    return one_sac(site, chosen, net.areas_mm2 * dots(offsets, net.normals) / np.maximum(lengths(offsets), 1e-9) ** 3)
+    return one_sac(site, chosen, net.solid_angles(site.seed.inside_lps))

@@ -71,6 +71,11 @@ class Net:
             values = self._averaging @ values
         return values
 
+    def solid_angles(self, viewpoint_lps: np.ndarray) -> np.ndarray:
+        """How much of the view from a point inside each node fills: 4 pi for a whole closed surface."""
+        offsets = self.points_lps - viewpoint_lps
+        return self.areas_mm2 * dots(offsets, self.normals) / np.maximum(lengths(offsets), 1e-9) ** 3
+
     def pieces_of(self, chosen: np.ndarray) -> np.ndarray:
         """A label that is the same for chosen nodes that connect. Every other node has one of its own."""
         return pieces(self.edges.compress(chosen[self.edges[:, 0]] & chosen[self.edges[:, 1]], axis=0), len(self))

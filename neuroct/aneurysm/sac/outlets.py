@@ -8,7 +8,7 @@ from neuroct.aneurysm.sac.seed import Seed
 from neuroct.aneurysm.sac.triangles import lengths
 
 SLENDER_RADII = 5.0  # no lobe of a sac reaches this many of its own radii beyond the seed ball
-FARTHEST_SEED_RADII = 2.5  # nor this many of the seed's
+FARTHEST_SEED_RADII = 2.0  # nor this many of the seed's
 THINNEST_SEED_RADII = 1 / 8
 SPECK_SQUARE_RADII = 6.0  # the area of a tube one radius long
 PINHOLE_RADII = 0.5
@@ -20,13 +20,15 @@ def surely_artery(net: Net, balls: Balls, seed: Seed) -> np.ndarray:
     """The nodes that are too far from the seed to be part of its sac, or on the open end of a vessel."""
     radii_mm = np.maximum(net.smoothed(balls.radii_mm, 2), THINNEST_SEED_RADII * seed.radius_mm)
     limits_mm = seed.spread * np.minimum(SLENDER_RADII * radii_mm, FARTHEST_SEED_RADII * seed.radius_mm)
-    remote = seed.beyond_mm(balls.centres_lps) > limits_mm
+    from_click_mm = lengths(balls.centres_lps - seed.inside_lps) - seed.radius_mm
+    remote = np.minimum(seed.beyond_mm(balls.centres_lps), from_click_mm) > limits_mm
     piece = net.pieces_of(remote)
     sizes = np.bincount(piece, remote * net.areas_mm2 / radii_mm**2)
     far = (sizes > SPECK_SQUARE_RADII)[piece] | open_ends(net, balls, seed)
     if len(net.groups_of(net.border_of(far))) < 2:  # an artery does not end in its sac, so even a stub will do
-        sizes[piece[far]] = 0
-        far |= (piece == sizes.argmax()) & (sizes.max() > 0)
+        areas_mm2 = np.bincount(piece, remote * net.areas_mm2)
+        areas_mm2[piece[far]] = 0
+        far |= (piece == areas_mm2.argmax()) & (areas_mm2.max() > 0)
     return far
 
 

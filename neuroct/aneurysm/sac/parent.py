@@ -8,6 +8,7 @@ from neuroct.aneurysm.sac.triangles import lengths
 from neuroct.caliper import Caliper
 
 STRETCH_DIAMETERS = 1.5
+PASSES_WITHIN_RADII = 2.0
 
 
 def parent_caliper(site: Site, centre_lps: np.ndarray, clearance_mm: float) -> Caliper | None:
@@ -16,9 +17,11 @@ def parent_caliper(site: Site, centre_lps: np.ndarray, clearance_mm: float) -> C
     Each artery gives the median of its inscribed balls over the first one and a half diameters.
     """
     calipers = []
-    for route in site.routes:
+    for route in [route for route in site.routes if not route.broken] or site.routes:
         distances_mm = lengths(route.balls.centres_lps - centre_lps)
         nearest = int(distances_mm.argmin())
+        if distances_mm[nearest] > clearance_mm + PASSES_WITHIN_RADII * route.balls.radii_mm[nearest]:
+            continue
         for half in (np.arange(nearest, -1, -1), np.arange(nearest, len(distances_mm))):
             clear = half[(distances_mm[half] >= clearance_mm) & ~route.swollen[half]]
             calipers += [_across_first_stretch(site, route, clear)] if len(clear) else []

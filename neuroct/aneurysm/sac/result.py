@@ -34,9 +34,8 @@ QUANTITIES = {
 
 @dataclass(frozen=True, eq=False)
 class Search:
-    """What a recut needs of the first search: the click, the wall around it, and which nodes were found to be sac."""
+    """What a recut needs of the first search: the wall around the click, and which nodes were found to be sac."""
 
-    click_lps: np.ndarray
     site: Site
     in_sac: np.ndarray
     wall_sd_mm: float

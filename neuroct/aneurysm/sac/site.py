@@ -33,8 +33,6 @@ class Site:
     def seen_from(self, point_lps: np.ndarray) -> "Site":
         """The site as if the click had been at this point."""
         seed = seed_among(self.balls, point_lps, self.seed.spread)
-        if np.array_equal(seed.centre_lps, self.seed.centre_lps):
-            return Site(seed, self.wall, self.net, self.balls, self.far, self.routes)
         return _with_arteries(seed, self.wall, self.net, self.balls)
 
 

@@ -2,35 +2,42 @@
 
 import numpy as np
 
-from neuroct.aneurysm.sac.closing import Dome, enclosed_area_vector
-from neuroct.aneurysm.sac.shape import Neck, main_calipers, neck_of, volume_mm3
-from neuroct.aneurysm.sac.triangles import lengths
+from neuroct.aneurysm.sac.closing import Dome
+from neuroct.aneurysm.sac.shape import main_calipers, neck_of, volume_mm3
 
 MAIN_KEYS = ("neck_mm", "width_mm", "depth_mm", "volume_mm3")
 SDS_FOR_90_PERCENT = 1.645
-SHIFT_MM, SHIFT_PER_NECK = 0.1, 0.03  # the SD of where along the wall a reader draws the neck
-RIVAL_SHARE = 0.5
-WIDTH_SHARE = 0.5
+SLIDE_MM, SLIDE_PER_NECK = 0.1, 0.03  # the SD of where along the wall a reader draws the neck
+RIVAL_SDS = 2.0  # how many SDs off the farther rival cut is taken to be
+LARGEST_RIVAL_CHANGE = 0.5
+WIDTH_FOLLOWS = 0.5  # a wide dome's width changes only as the neck plane tilts
 
 
-def main_values(dome: Dome) -> np.ndarray:
-    calipers = main_calipers(dome.mesh, neck_of(dome.mesh.points_lps[dome.cuts[0]]))
+def main_values(dome: Dome | None) -> np.ndarray:
+    """In the order of `MAIN_KEYS`, and 0 where there is no sac."""
+    if dome is None:
+        return np.zeros(len(MAIN_KEYS))
+    calipers = main_calipers(dome.mesh, neck_of(dome.neck_curve_lps))
     return np.array([*(caliper.length_mm for caliper in calipers.values()), volume_mm3(dome.closed())])
 
 
-def standard_deviations(
-    main: np.ndarray, area_mm2: float, neck: Neck, wall_sd_mm: float, rivals: list[np.ndarray]
-) -> np.ndarray:
-    """Three independent parts: the whole wall moves along its normal, the neck slides along it, or is cut elsewhere."""
-    from_wall = wall_sd_mm * np.array([2, 2, 1, area_mm2])
+def intervals(
+    values: dict[str, float], opening_mm2: float, wall_sd_mm: float, rivals: list[np.ndarray]
+) -> dict[str, tuple[float, float]]:
+    """90 % intervals from three independent causes of error.
+
+    The whole wall moves along its normal; the neck slides along the wall; the neck is cut elsewhere altogether, as
+    in the `rivals`, which are the main values of other plausible cuts.
+    """
+    main = np.array([values[key] for key in MAIN_KEYS])
     neck_mm, width_mm = main[:2]
-    width_follows = WIDTH_SHARE + (1 - WIDTH_SHARE) * (neck_mm / width_mm) ** 4
-    opening_mm2 = lengths(enclosed_area_vector(neck.curve_lps))
-    from_sliding = (SHIFT_MM + SHIFT_PER_NECK * neck_mm) * np.array([1, width_follows, 1, opening_mm2])
-    from_rivals = RIVAL_SHARE * np.max([np.abs(rival - main) for rival in rivals] or [0 * main], axis=0)
-    return np.sqrt(from_wall**2 + from_sliding**2 + from_rivals**2)
-
-
-def intervals_of(main: np.ndarray, sds: np.ndarray) -> dict[str, tuple[float, float]]:
-    lows, highs = np.maximum(main - SDS_FOR_90_PERCENT * sds, 0), main + SDS_FOR_90_PERCENT * sds
-    return {key: (float(low), float(high)) for key, low, high in zip(MAIN_KEYS, lows, highs, strict=True)}
+    from_wall = wall_sd_mm * np.array([2, 2, 1, values["area_mm2"]])
+    width_follows = WIDTH_FOLLOWS + (1 - WIDTH_FOLLOWS) * (neck_mm / width_mm) ** 4
+    from_sliding = (SLIDE_MM + SLIDE_PER_NECK * neck_mm) * np.array([1, width_follows, 1, opening_mm2])
+    changes = np.abs(np.array([main, *rivals]) - main).max(axis=0)
+    from_rivals = np.minimum(changes, LARGEST_RIVAL_CHANGE * main) / RIVAL_SDS
+    margins = SDS_FOR_90_PERCENT * np.sqrt(from_wall**2 + from_sliding**2 + from_rivals**2)
+    return {
+        key: (float(max(value - margin, 0)), float(value + margin))
+        for key, value, margin in zip(MAIN_KEYS, main, margins, strict=True)
+    }
