@@ -12,24 +12,24 @@ from scipy.sparse import csgraph
 
 from neuroct.grids import grow, steps_for
 from neuroct.mincut import minimum_cut
-from neuroct.ventricles.corrections import Points, corrected_odds
+from neuroct.ventricles.corrections import Points, claims_of
 from neuroct.ventricles.fluid import Fluid
 from neuroct.ventricles.head import Head
-from neuroct.ventricles.net import Net, net_of, openness_of, wideness
+from neuroct.ventricles.net import Net, net_of
+from neuroct.ventricles.odds import find_odds
 from neuroct.ventricles.parts import Part
 from neuroct.ventricles.pose import Pose
-from neuroct.ventricles.prior import GRID, Prior
-from neuroct.ventricles.warp import Warp, find_warp
+from neuroct.ventricles.prior import Prior
+from neuroct.ventricles.warp import find_warp
+from neuroct.volume import Volume
 
 CUT_MM = 5.0  # cutting 1 mm2 of pure fluid costs as much as 5 mm3 of it at log odds of 1
-MOST_LOG_ODDS = 3.0
-UNSEEN_LATERAL, UNSEEN_OTHER = 0.03, 0.004  # probabilities for what none of the prior's few heads had
-FADE_MM = 3.0
-SHELL_MM, FILLED_SHELL = 2.0, 0.35
-UNSEEN_WIDE, WIDE_CUT_MM, LEAST_SUPPORT = 0.1, 30.0, 0.06
-BLOOD_DOUBT = 1.0
+WIDE_CUT_MM = 30.0  # and this much more amid a wide space
+BLOOD_FULLNESS, CLOT_EDGE = 0.7, 0.3
+MOST_LOG_ODDS, CLAIMED_LOG_ODDS = 3.0, 30.0
+LEAST_SUPPORT, SURE_SUPPORT = 0.06, 0.4
+NARROW, OPEN, VERY_OPEN = 0.55, 0.7, 0.9
 LEAST_CLOT_MM3 = 300.0
-from neuroct.volume import Volume
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,78 +50,46 @@ class Anatomy:
 
 
 def find_anatomy(head: Head, fluid: Fluid, pose: Pose, prior: Prior, points: Points) -> Anatomy:
-    grid, warp = fluid.share, find_warp(fluid.landmarks, fluid.trusted, pose, prior)
-    fullness = np.where(fluid.blood, np.float32(0.7), grid.voxels * fluid.csf)
-    deep = grow(head.core, steps_for(grid, 8.0))
-    net = net_of(grid.with_voxels(fullness * deep))
-    places = warp.to_prior(net.points_lps)
-    lateral, third, fourth, other, cistern = (
-        GRID.with_voxels(kind).sample(places)
-        for kind in (prior.lateral, prior.third, prior.fourth, prior.other_csf, prior.wide_other_csf)
-    )
-    openness = openness_of(grid.with_voxels(fullness))[net.voxels]
-    is_blood = fluid.blood[net.voxels]
-    wide = wideness(grid.with_voxels(fullness))[net.voxels] * ~is_blood
-    beyond_mm = prior.beyond_lateral_mm.sample(places)
-    enlargement_mm = _enlargement_mm(fluid, warp, prior)[(places[:, 0] < 0).astype(int)]
-    unseen = UNSEEN_LATERAL * np.exp(-beyond_mm / FADE_MM)
-    unseen += wide * (UNSEEN_OTHER / 2 + UNSEEN_WIDE * np.exp(-np.maximum(beyond_mm - enlargement_mm, 0) / FADE_MM))
-    near_lateral, near_midline = (field.sample(places) * wide * UNSEEN_WIDE for field in prior.near_ventricles)
-    unseen += near_lateral
-    third += near_midline * (places[:, 2] > -15)
-    fourth += near_midline * (places[:, 2] <= -15)
-    other += wide * (cistern - other)
-    odds = np.log((lateral + unseen + third + fourth + 1e-6) / (other + UNSEEN_OTHER)) - BLOOD_DOUBT * is_blood
-    odds = corrected_odds(np.clip(odds, -MOST_LOG_ODDS, MOST_LOG_ODDS), net, openness, points)
+    fullness = np.where(fluid.blood, np.float32(BLOOD_FULLNESS), fluid.share.voxels * fluid.csf)
+    net = net_of(head.hu.with_voxels(fullness), among=grow(head.core, steps_for(head.hu, 8.0)))
+    odds = find_odds(net, fluid, find_warp(fluid.landmarks, fluid.trusted, pose, prior), prior)
+    claims = claims_of(points, net, sure=odds.support > SURE_SUPPORT)
+    log_odds = np.where(claims, claims * CLAIMED_LOG_ODDS, np.clip(odds.ventricle, -MOST_LOG_ODDS, MOST_LOG_ODDS))
 
-    costs = (
-        (CUT_MM + WIDE_CUT_MM * (wide * np.interp(openness, (0.55, 0.9), (0, 1)))[net.edges].min(axis=1))
-        * net.areas_mm2
-        * net.fullness[net.edges].min(axis=1) ** 3
-    )
-    costs[np.not_equal(*is_blood[net.edges].T)] *= 0.3
-    ventricle = _split(net, costs, odds, _worth_deciding(net, odds, wide))
-    ventricle &= _in_piece_with(net, ventricle, (lateral + third + fourth > LEAST_SUPPORT) | (odds > MOST_LOG_ODDS))
-    costs = CUT_MM * net.areas_mm2 * net.fullness[net.edges].min(axis=1) ** 3
-    is_lateral = _split(net, costs, np.log((lateral + 3e-3) / (third + fourth + 1e-3)), ventricle)
-    is_left = _split(net, costs, places[:, 0] / 2, is_lateral)
-    is_fourth = np.where(third + fourth > 0.01, fourth > third, places[:, 2] < -15)
+    is_blood = fluid.blood[net.voxels]
+    areas_mm2 = net.areas_mm2 * net.on_edges(net.fullness) ** 3
+    areas_mm2[net.crossing(is_blood)] *= CLOT_EDGE
+    amid_wide = net.wideness * np.interp(net.openness, (NARROW, VERY_OPEN), (0, 1)) * ~is_blood * ~odds.is_cyst
+    costs = (CUT_MM + WIDE_CUT_MM * net.on_edges(amid_wide)) * areas_mm2
+    ventricle = _split(net, costs, log_odds, _worth_deciding(net, log_odds))
+    ventricle &= _joined_to(net, ventricle, (odds.support > LEAST_SUPPORT) | (claims > 0))
+
+    is_lateral = _split(net, CUT_MM * areas_mm2, odds.lateral, ventricle)
+    is_left = _split(net, CUT_MM * areas_mm2, odds.left, is_lateral)
     labels = np.select(
-        [is_left, is_lateral, ventricle & is_fourth, ventricle],
+        [is_left, is_lateral, ventricle & odds.is_fourth, ventricle],
         [Part.LEFT_LATERAL, Part.RIGHT_LATERAL, Part.FOURTH, Part.THIRD],
     )
-    border = (is_lateral[net.edges].sum(axis=1) == 1) & (ventricle[net.edges].sum(axis=1) == 1)
-    border &= (openness[net.edges].min(axis=1) > 0.7) & ~is_blood[net.edges].any(axis=1)
-    return Anatomy(net.painted(labels * ~is_blood), net.painted(labels * is_blood), float(net.areas_mm2[border].sum()))
+    border = net.crossing(is_lateral) & net.crossing(ventricle) & net.on_edges(~is_blood & (claims == 0))
+    border &= (net.on_edges(net.openness) > OPEN) | ~net.on_edges(~odds.is_cyst)
+    return Anatomy(net.painted(labels * ~is_blood), net.painted(labels * is_blood), float(areas_mm2[border].sum()))
 
 
-def _enlargement_mm(fluid: Fluid, warp: Warp, prior: Prior) -> np.ndarray:
-    """How far CSF fills the shells around the prior's left and right lateral ventricle, above the basal cisterns."""
-    grid = fluid.share
-    thinned = grid.with_voxels((grid.voxels > 0.6) & fluid.csf).crop(tuple(np.s_[::n] for n in steps_for(grid, 4.0)))
-    places = warp.to_prior(thinned.index_to_lps(np.indices(thinned.shape).reshape(3, -1).T))
-    counted = (places[:, 2] > 0) & (prior.beyond_skull_mm.sample(places) < -5)
-    shells = np.ceil(prior.beyond_lateral_mm.sample(places) / SHELL_MM).astype(int)
-    excess = thinned.voxels.ravel() - FILLED_SHELL
-    sides = (counted & (places[:, 0] >= 0), counted & (places[:, 0] < 0))
-    return SHELL_MM * np.array([np.bincount(shells[side], excess[side], 1).cumsum().argmax() for side in sides])
-
-
-def _worth_deciding(net: Net, odds: np.ndarray, wide: np.ndarray) -> np.ndarray:
+def _worth_deciding(net: Net, log_odds: np.ndarray) -> np.ndarray:
     """Narrow fluid far from any likely ventricle is sulci, and most of the net."""
-    return grow(net.painted(odds > 0), steps_for(net.grid, 8.0))[net.voxels] | (wide > 0) | (odds > -1)
-
-
-def _in_piece_with(net: Net, among: np.ndarray, anchors: np.ndarray) -> np.ndarray:
-    """Whether each node is joined to an anchor through `among`."""
-    edges = net.edges[among[net.edges].all(axis=1)]
-    graph = sparse.csr_array((np.ones(len(edges), bool), edges.T), shape=(len(among),) * 2)
-    _, pieces = csgraph.connected_components(graph, directed=False)
-    return np.isin(pieces, pieces[anchors & among])
+    near = grow(net.painted(log_odds > 0), steps_for(net.grid, 8.0))[net.voxels] > 0
+    return near | (net.wideness > 0) | (log_odds > -1)
 
 
 def _split(net: Net, costs: np.ndarray, log_odds: np.ndarray, among: np.ndarray) -> np.ndarray:
     """Those of `among` that are better off on the side with positive odds."""
-    gains = np.clip(log_odds, -10 * MOST_LOG_ODDS, 10 * MOST_LOG_ODDS) * net.fullness * net.grid.voxel_mm3
-    inner = among[net.edges].all(axis=1)
+    gains, inner = log_odds * net.fullness * net.grid.voxel_mm3, net.on_edges(among)
     return minimum_cut(net.edges[inner], costs[inner], np.where(among, gains, -np.inf))
+
+
+def _joined_to(net: Net, among: np.ndarray, anchors: np.ndarray) -> np.ndarray:
+    """Whether each node is joined to an anchor through `among`."""
+    edges = net.edges[net.on_edges(among)]
+    graph = sparse.csr_array((np.ones(len(edges), bool), edges.T), shape=(len(among),) * 2)
+    _, pieces = csgraph.connected_components(graph, directed=False)
+    return np.isin(pieces, pieces[anchors & among])

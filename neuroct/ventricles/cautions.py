@@ -21,8 +21,9 @@ DENSE_HU = 1.2 * SOFT_TISSUE_HU[1]
 LEAST_DRAIN_MM, STRAIGHT_MM = 28.0, 2.5
 LEAST_VESSEL_MM, LEAST_VESSELS_MM, FALX_MM = 14.0, 40.0, 8.0
 ARTERIES_BELOW_MM = 15.0  # in the prior; the large arteries lie around the base of the brain
-LEAST_OPEN_BORDER_MM2 = 120.0
+LEAST_OPEN_BORDER_MM2 = 100.0
 LEAST_DARK_BRAIN_ML = 3.0
+LEAST_LATERAL_ML, MOST_UNEVEN, UNEVEN_ML = 0.5, 2.0, 5.0
 THICKEST_SLICE_MM = 7.5
 
 
@@ -57,7 +58,8 @@ def scan_warnings(
     found = {
         "This looks like a scan with contrast, such as a CTA. Enhancing vessels and plexus narrow the ventricles' "
         "outline: measure on a scan without contrast.": vessels_mm > LEAST_VESSELS_MM,
-        "The scan does not show all of the ventricles, so the volumes are partial.": not coverage.whole_ventricles,
+        "The scan does not show all of the ventricles, so the volumes are partial, and the calipers "
+        "may miss the widest level.": not coverage.whole_ventricles,
         f"There seems to be blood in the ventricles, about {blood_ml:.0f} ml. It is not counted in the volumes, "
         "but the calipers span it. Check both.": blood_ml > LEAST_BLOOD_ML,
         "There seems to be a drain or shunt in the ventricles. It is not counted as CSF, and its streaks may "
@@ -73,13 +75,19 @@ def scan_warnings(
 
 
 def volume_warnings(volume_ml: dict[str, float]) -> tuple[str, ...]:
-    """A lateral ventricle that is all but missing is either collapsed or a failure."""
-    return tuple(
-        f"Almost no CSF was found in the {part.key.replace('_', ' ')} ventricle. It may be collapsed or full of blood, "
-        "or have been missed: check the outline."
-        for part in (Part.LEFT_LATERAL, Part.RIGHT_LATERAL)
-        if volume_ml[part.key] < max(0.5, 0.05 * volume_ml["total"])
-    )
+    """Lateral ventricles this uneven are either diseased or wrongly outlined."""
+    (least_ml, small), (most_ml, large) = sorted((volume_ml[f"{side}_lateral"], side) for side in ("left", "right"))
+    if least_ml < LEAST_LATERAL_ML:
+        where = "either" if most_ml < LEAST_LATERAL_ML else f"the {small}"
+        return (
+            f"Almost no CSF was found in {where} lateral ventricle. If it is not collapsed, add a ventricle point.",
+        )
+    if most_ml > MOST_UNEVEN * least_ml + UNEVEN_ML:
+        return (
+            f"The {large} lateral ventricle is {most_ml / least_ml:.1f} times the size of the {small}. Check that no "
+            "cyst or old infarct is counted with it.",
+        )
+    return ()
 
 
 def _drains_and_vessels_mm(grid: Volume, dense: np.ndarray, beside: np.ndarray, pose: Pose) -> tuple[int, float]:

@@ -17,7 +17,7 @@ WHITE_BELOW_MEAN_HU, BLOOD_ABOVE_MEAN_HU = 3.0, 17.0
 LEAST_SHARE = 0.3  # of a coarse voxel, for it to be called fluid
 HUGE_SIGMA_MM = 5.0
 STAINED_MM = 45.0
-RIM_SIGMA_MM, LEAST_RIM_HU = 4.0, 2.5
+RIM_SIGMA_MM, LEAST_RIM_HU, MARKED_RIM_HU = 4.0, 2.5, 6.0
 PURE_SHARE, BULK_SHARE = 0.8, 0.8
 
 
@@ -57,6 +57,7 @@ def find_fluid(head: Head) -> Fluid:
     bulk = dark & ~near_pure & (blur(dark, grid.spacing_mm, np.maximum(2.5, 0.7 * grid.spacing_mm)) > BULK_SHARE)
     dark_brain = grow(bulk, steps_for(grid, 4.0), within=dark & ~near_pure)
     csf, blood = dark & ~dark_brain, _blood(head, brain_hu)
+    dark_brain |= ~csf & head.core & (np.maximum(white_hu, smooth) < brain_hu - WHITE_BELOW_MEAN_HU - MARKED_RIM_HU)
     huge = blur(csf & (share > 0.6), grid.spacing_mm, HUGE_SIGMA_MM) > 0.9
     trusted = head.core & ~blood & ~dark_brain & ~grow(huge, steps_for(grid, 3 * HUGE_SIGMA_MM), within=csf)
     landmarks = grid.with_voxels(share * csf)

@@ -58,15 +58,15 @@ def _require_hounsfield_units(voxels: np.ndarray) -> None:
 def _core_within_skull(hu: Volume, soft: np.ndarray, bone: np.ndarray) -> np.ndarray:
     """Of the thick masses of soft tissue, the one that has most bone all around it: the neck has not."""
     masses, _ = ndimage.label(blur(soft, hu.spacing_mm, CORE_SIGMA_MM) > CORE_PURITY)
-    enclosed = masses > 0
+    sides = np.zeros(hu.shape, np.uint8)
     for axis in (1, 2):
         places = np.expand_dims(np.arange(hu.shape[axis]), (0, 3 - axis))
         first, from_end = (side.argmax(axis, keepdims=True) for side in (bone, np.flip(bone, axis)))
-        enclosed &= bone.any(axis, keepdims=True) & (places > first) & (places < hu.shape[axis] - from_end)
+        sides += bone.any(axis, keepdims=True) & (places > first)
+        sides += bone.any(axis, keepdims=True) & (places < hu.shape[axis] - from_end)
+    enclosed = (masses > 0) & (sides >= 3)  # the field of view may cut off one side
     core = masses == np.bincount(masses[enclosed], minlength=1).argmax()
     area_mm2 = np.count_nonzero(core & enclosed, axis=(1, 2)).max() * hu.spacing_mm[1] * hu.spacing_mm[2]
     if area_mm2 < LEAST_CORE_AREA_MM2 or np.count_nonzero(core & enclosed) < np.count_nonzero(core) / 3:
-        raise InputError(
-            f"No brain inside a skull was found, as in a cropped CTA, an MRI or another body part. {NEEDS}"
-        )
+        raise InputError(f"No brain inside a skull was found, as in a cropped CTA or values that are not HU. {NEEDS}")
     return core

@@ -9,18 +9,23 @@ from neuroct.separable import blur
 from neuroct.volume import Volume
 
 OPENNESS_SIGMA_MM = 3.0
-WALL = 0.8  # emptier voxels beside a wide space are its wall
-FULL, WIDER_THAN_SULCUS_MM = 0.55, (3.0, 4.5)
+WIDER_THAN_SULCUS_MM = (3.0, 4.5)  # radii
+FULL, WALL = 0.55, 0.8  # a wide space is fuller than the first; emptier voxels than the second beside it are its wall
 
 
 @dataclass(frozen=True, eq=False)
 class Net:
-    """`voxels` indexes the nodes in `grid`. Each row of `edges` is two nodes that share a face of `areas_mm2`."""
+    """`voxels` indexes the nodes in `grid`. Each row of `edges` is two nodes that share a face of `areas_mm2`.
+
+    `fullness` is a node's own share of fluid, and `openness` that of its surroundings: low in a narrows.
+    """
 
     grid: Volume
     voxels: tuple[np.ndarray, ...]
     points_lps: np.ndarray
     fullness: np.ndarray
+    openness: np.ndarray
+    wideness: np.ndarray
     edges: np.ndarray
     areas_mm2: np.ndarray
 
@@ -30,9 +35,17 @@ class Net:
         labels[self.voxels] = values
         return labels
 
+    def on_edges(self, values: np.ndarray) -> np.ndarray:
+        """The lesser value of each edge's two nodes."""
+        return np.minimum(*values[self.edges.T])
 
-def net_of(fullness: Volume) -> Net:
-    voxels = np.unravel_index(np.flatnonzero(fullness.voxels > 0), fullness.shape)
+    def crossing(self, chosen: np.ndarray) -> np.ndarray:
+        """Whether each edge has one node in the set and one outside it."""
+        return np.not_equal(*chosen[self.edges.T])
+
+
+def net_of(fullness: Volume, among: np.ndarray) -> Net:
+    voxels = np.unravel_index(np.flatnonzero((fullness.voxels > 0) & among), fullness.shape)
     indices, nodes = np.transpose(voxels), np.arange(len(voxels[0]))
     numbers = np.full(np.add(fullness.shape, 1), -1, np.int32)
     numbers[voxels] = nodes
@@ -41,20 +54,23 @@ def net_of(fullness: Volume) -> Net:
         neighbours = numbers[tuple((indices + step).T)]
         edges.append(np.c_[nodes, neighbours][neighbours >= 0])
         areas_mm2.append(np.full(len(edges[-1]), fullness.voxel_mm3 / length_mm))
-    points_lps = fullness.index_to_lps(indices)
-    return Net(fullness, voxels, points_lps, fullness.voxels[voxels], np.concatenate(edges), np.concatenate(areas_mm2))
-
-
-def openness_of(fullness: Volume) -> np.ndarray:
-    """The share of fluid around each voxel: low in a sulcus or a narrows, and 1 amid a large space."""
-    return blur(fullness.voxels, fullness.spacing_mm, OPENNESS_SIGMA_MM)
+    return Net(
+        grid=fullness,
+        voxels=voxels,
+        points_lps=fullness.index_to_lps(indices),
+        fullness=fullness.voxels[voxels],
+        openness=blur(fullness.voxels, fullness.spacing_mm, OPENNESS_SIGMA_MM)[voxels],
+        wideness=wideness(fullness)[voxels],
+        edges=np.concatenate(edges),
+        areas_mm2=np.concatenate(areas_mm2),
+    )
 
 
 def wideness(fullness: Volume) -> np.ndarray:
     """From 0 in fluid that could be a sulcus to 1 in fluid that could not, by the balls that fit in it."""
     fluid = fullness.voxels > FULL
-    wide = np.zeros(fullness.shape, np.float32)
+    balls = np.zeros(fullness.shape, np.uint8)
     for radius_mm in WIDER_THAN_SULCUS_MM:
         steps = np.rint(radius_mm / fullness.spacing_mm - 0.2).astype(int)
-        wide += grow(shrink(fluid, steps), steps + np.array([0, 1, 1]), within=fluid)
-    return grow(wide, (1, 2, 2), within=fullness.voxels < WALL) / len(WIDER_THAN_SULCUS_MM)
+        balls += grow(shrink(fluid, steps), steps + np.array([0, 1, 1]), within=fluid)
+    return grow(balls, (1, 2, 2), within=fullness.voxels < WALL) / np.float32(len(WIDER_THAN_SULCUS_MM))

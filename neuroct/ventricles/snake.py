@@ -12,9 +12,9 @@ import numpy as np
 from neuroct.ventricles.parameters import VentricleParameters
 
 OFFSETS = np.linspace(-1.2, 1.2, 7, dtype=np.float32)  # outwards, in pixels; their centres are at 0.5
-ITERATIONS = 3
-NEIGHBOUR_MM = 1.4  # along the outline, between the points that a point is kept in line with
-STIFFNESS = 0.15
+ITERATIONS = 4
+NEIGHBOUR_MM = 1.9  # along the outline, between the points that a point is kept in line with
+STIFFNESS = 0.3  # puts the internal energies, in squared pixels, on the scale of the image force
 
 Force = Callable[[np.ndarray], np.ndarray]
 """From the four pixels across each edge, inside first, to the image force at each of `OFFSETS`."""

@@ -12,13 +12,12 @@ from neuroct.ventricles.mixture import BRAIN, CSF, Mixture, fit_mixture, histogr
 from neuroct.ventricles.partial_volume import csf_share
 from neuroct.volume import Box, Volume
 
-TW = 0
-Z = 0.7
 NEAR_MM = 2.0  # the brain beside a wall is averaged over about this distance
 LEAST_CONTRAST_HU = 10.0
 PUREST_MM3, SURROUNDINGS_MM = 250.0, 1.7
 SLICE_LEAN_MM3 = 1500.0  # a slice's CSF counts as much as the whole scan's when it has this much that is pure
-DENOISE_MM_PER_ROOT_HU = 0.28
+DENOISE_MM_PER_ROOT_HU = 0.42
+RESTORED = 1.3  # adding back the blur of what a blur took keeps the profile of an edge, on which alpha depends
 FLAT_SIGMA_MM, FLAT_HU = (
     np.array([0.7, 1.3, 1.3]),
     1.7,
@@ -71,9 +70,9 @@ def fit_tissues(scan: Volume, head: Head, fluid: Fluid, ventricles: np.ndarray) 
 
 def _denoised(hu: Volume, noise_hu: float) -> np.ndarray:
     """A light blur at edges and a heavier one where the image is flat, as where a wall runs along the slice (Lee)."""
-    light_mm = np.clip(DENOISE_MM_PER_ROOT_HU * np.sqrt(noise_hu), 0.2, 1.5) * np.array([Z, 1, 1])
+    light_mm = np.clip(DENOISE_MM_PER_ROOT_HU * np.sqrt(noise_hu), 0.2, 1.5) * np.array([0.7, 1, 1])
     once = [gaussian_matrix(*axis) for axis in zip(hu.shape, hu.spacing_mm, light_mm, strict=True)]
-    light = hu.with_voxels(apply_each([(1 + TW) * matrix - TW * matrix @ matrix for matrix in once], hu.voxels))
+    light = hu.with_voxels(apply_each([matrix + RESTORED * (matrix - matrix @ matrix) for matrix in once], hu.voxels))
     coarse = block_means(light, block_sizes(light, 0.9))
     mean = blur(coarse.voxels, coarse.spacing_mm, FLAT_SIGMA_MM)
     variance = blur((coarse.voxels - mean) ** 2, coarse.spacing_mm, FLAT_SIGMA_MM)

@@ -1,0 +1,98 @@
+"""Each fluid voxel's odds of being ventricle, from the prior and from what its few heads cannot show.
+
+Fluid that is wider than a sulcus is a ventricle, a cistern or a cyst. It is taken for an enlarged ventricle near where
+ventricles lie, unless the other side of the head has nothing like it.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from neuroct.grids import grow, steps_for
+from neuroct.ventricles.fluid import Fluid
+from neuroct.ventricles.net import Net
+from neuroct.ventricles.prior import GRID, Prior
+from neuroct.ventricles.warp import Warp
+
+# Probabilities for what none of the prior's heads had.
+UNSEEN_LATERAL, UNSEEN_WIDE, UNSEEN_OTHER, UNSEEN_CYST = 0.03, 0.1, 0.004, 0.1
+FADE_MM = 3.0
+SHELL_MM, FILLED_SHELL, MOST_UNEVEN_MM = 2.0, 0.35, 6.0
+TWIN_MM = 15.0  # how far a space may lie from the mirror image of its twin
+CYST_OPENNESS, CYST_REACH_MM = 0.9, 40.0
+ABOVE_FOURTH_MM = -15.0  # in the prior
+BLOOD_DOUBT = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Odds:
+    """For each node: log odds, and the probability that the prior alone gives any ventricle there."""
+
+    ventricle: np.ndarray
+    lateral: np.ndarray
+    left: np.ndarray
+    is_fourth: np.ndarray
+    is_cyst: np.ndarray
+    support: np.ndarray
+
+
+def find_odds(net: Net, fluid: Fluid, warp: Warp, prior: Prior) -> Odds:
+    places, is_blood = warp.to_prior(net.points_lps), fluid.blood[net.voxels]
+    lateral, third, fourth, other, cistern = (
+        GRID.with_voxels(kind).sample(places)
+        for kind in (prior.lateral, prior.third, prior.fourth, prior.other_csf, prior.wide_other_csf)
+    )
+    beyond_mm = prior.beyond_lateral_mm.sample(places)
+    beyond_enlarged_mm = np.maximum(beyond_mm - _enlargement_mm(fluid, warp, prior)[(places[:, 0] < 0).astype(int)], 0)
+    is_cyst = (
+        _without_twin(
+            net,
+            warp,
+            (lateral > 0.1) | ((net.openness > CYST_OPENNESS - 0.05) & (net.wideness == 1)),
+            beyond_enlarged_mm > 2 * FADE_MM,
+        )
+        & ~is_blood
+    )
+    wide = net.wideness * ~is_blood * ~is_cyst
+    near_lateral, near_midline = (field.sample(places) for field in prior.near_ventricles)
+
+    unseen = UNSEEN_LATERAL * np.exp(-beyond_mm / FADE_MM)
+    unseen += wide * (UNSEEN_OTHER / 2 + UNSEEN_WIDE * (near_lateral + np.exp(-beyond_enlarged_mm / FADE_MM)))
+    midline = third + fourth + wide * UNSEEN_WIDE * near_midline
+    other += wide * (cistern - other) + UNSEEN_OTHER + UNSEEN_CYST * is_cyst
+    return Odds(
+        ventricle=np.log((lateral + unseen + midline + 1e-6) / other) - BLOOD_DOUBT * is_blood,
+        lateral=np.log((lateral + 3e-3) / (midline + 1e-3)),
+        left=places[:, 0] / 2,
+        is_fourth=np.where(third + fourth > 0.01, fourth > third, places[:, 2] < ABOVE_FOURTH_MM),
+        is_cyst=is_cyst,
+        support=lateral + midline,
+    )
+
+
+def _enlargement_mm(fluid: Fluid, warp: Warp, prior: Prior) -> np.ndarray:
+    """How far CSF fills the shells around the prior's left and right lateral ventricle, above the basal cisterns."""
+    grid = fluid.share
+    thinned = grid.with_voxels((grid.voxels > 0.6) & fluid.csf).crop(tuple(np.s_[::n] for n in steps_for(grid, 4.0)))
+    places = warp.to_prior(thinned.index_to_lps(np.indices(thinned.shape).reshape(3, -1).T))
+    counted = (places[:, 2] > 0) & (prior.beyond_skull_mm.sample(places) < -5)
+    shells = np.ceil(prior.beyond_lateral_mm.sample(places) / SHELL_MM).astype(int)
+    excess = thinned.voxels.ravel() - FILLED_SHELL
+    sides = (counted & (places[:, 0] >= 0), counted & (places[:, 0] < 0))
+    reach_mm = SHELL_MM * np.array([np.bincount(shells[side], excess[side], 1).cumsum().argmax() for side in sides])
+    return np.minimum(reach_mm, reach_mm.min() + MOST_UNEVEN_MM)
+
+
+def _without_twin(net: Net, warp: Warp, could_be_ventricle: np.ndarray, unexpected: np.ndarray) -> np.ndarray:
+    """The large spaces in unexpected places whose mirror image holds nothing like a ventricle."""
+    lone = unexpected & (net.openness > CYST_OPENNESS)
+    if not lone.any():
+        return lone
+    mirrored_lps = warp.pose.to_patient(warp.pose.to_prior(net.points_lps) * [-1, 1, 1])
+
+    def no_twin_within(distance_mm: float) -> np.ndarray:
+        twins = net.grid.with_voxels(grow(net.painted(could_be_ventricle), steps_for(net.grid, distance_mm)))
+        return (twins.sample(mirrored_lps, order=0) == 0) & twins.contains(mirrored_lps)
+
+    heart, body = lone & no_twin_within(TWIN_MM), (net.wideness > 0) & no_twin_within(FADE_MM)
+    return grow(net.painted(heart), steps_for(net.grid, CYST_REACH_MM), within=net.painted(body) > 0)[net.voxels] > 0
