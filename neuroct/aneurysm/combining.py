@@ -1,5 +1,6 @@
 """Clicked aneurysms shown within the whole arterial tree."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -7,9 +8,11 @@ import numpy as np
 from neuroct.aneurysm.lattice import box_within, merged
 from neuroct.aneurysm.lumen import OUTSIDE_MM
 from neuroct.aneurysm.result import AneurysmResult, mask_of
+from neuroct.aneurysm.sac import Aneurysm
 from neuroct.errors import InputError
 from neuroct.grids import grow
 from neuroct.surface import surface_around
+from neuroct.volume import Volume
 
 SAC_MARGIN_MM = 2.0
 
@@ -19,12 +22,7 @@ def with_vessels(clicked: AneurysmResult, tree: AneurysmResult) -> AneurysmResul
     if clicked.depth is None or tree.depth is None or clicked.lumen_mask is None or tree.lumen_mask is None:
         raise InputError("All vessels can be added only to aneurysms that were segmented from the same scan.")
     depth = merged([clicked.depth, tree.depth], -OUTSIDE_MM)
-    near = np.zeros(clicked.depth.shape, bool)
-    for aneurysm in clicked.aneurysms:
-        if aneurysm.sac is not None:
-            near[clicked.depth.box_around(aneurysm.sac.points_lps, SAC_MARGIN_MM)] = True
-    near &= grow(clicked.depth.voxels > 0, 2)
-    depth.voxels[box_within(depth, clicked.depth)][near] = clicked.depth.voxels[near]
+    keep_measured_walls(depth, clicked.depth, clicked.aneurysms)
     lumen = surface_around(depth, 0)
     return replace(
         clicked,
@@ -34,3 +32,13 @@ def with_vessels(clicked: AneurysmResult, tree: AneurysmResult) -> AneurysmResul
         depth=depth,
         regions=(*clicked.regions, *tree.regions),
     )
+
+
+def keep_measured_walls(depth: Volume, measured: Volume, aneurysms: Iterable[Aneurysm]) -> None:
+    """Around those sacs, put back into a merged depth field the part of it in which they were measured."""
+    near = np.zeros(measured.shape, bool)
+    for aneurysm in aneurysms:
+        if aneurysm.sac is not None:
+            near[measured.box_around(aneurysm.sac.points_lps, SAC_MARGIN_MM)] = True
+    near &= grow(measured.voxels > 0, 2)
+    depth.voxels[box_within(depth, measured)][near] = measured.voxels[near]

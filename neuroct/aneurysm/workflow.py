@@ -10,6 +10,7 @@ from neuroct.aneurysm.artery_search import find_arteries
 from neuroct.aneurysm.at_click import segment_at
 from neuroct.aneurysm.checks import contrast_warnings, edge_warnings, repeat_warnings, sampling_warnings
 from neuroct.aneurysm.classifiers import trained_classifier
+from neuroct.aneurysm.combining import keep_measured_walls
 from neuroct.aneurysm.feature_cache import FeatureCache
 from neuroct.aneurysm.guidance import Guidance
 from neuroct.aneurysm.lattice import Lattice, merged
@@ -53,6 +54,8 @@ def measure_aneurysms(
     progress("Building the surface", 1.0)
     regions = tuple(one.lumen for one in found)
     depth = merged([region.depth for region in regions], -OUTSIDE_MM)
+    for one in found if len(found) > 1 else ():
+        keep_measured_walls(depth, one.lumen.depth, [one.aneurysm])
     lumen = found[0].surface if len(found) == 1 else surface_around(depth, 0)
     aneurysms = tuple(one.aneurysm for one in found)
     warnings = [about_sac(number, len(found), text) for number, one in enumerate(found, 1) for text in one.warnings]
