@@ -5,11 +5,13 @@ from typing import Any
 from AneurysmSegmentationLib.markups import PARTS
 from AneurysmSegmentationLib.sacs import CALIPER_KEYS, CURVE, PLANE, Sac, read_sacs
 from neuroct.aneurysm.sac import Aneurysm
+from neuroct.aneurysm.sac.triangles import unit, vertex_area_vectors
 from neuroct.mesh import Mesh
 from neuroct.scene.case import Case
 from neuroct.scene.models import write_mesh
 from neuroct.segments import VESSELS, Segment, sac_segment
 
+_LIFT_MM = 0.002  # a sac is drawn this far outside the lumen, or the two colours would flicker through each other
 _HANDLE_SCALE, _NO_HANDLE_SCALE = 2.2, 0.01
 
 
@@ -19,7 +21,9 @@ def write_lumen(case: Case, lumen: Mesh) -> None:
 
 def write_sac(case: Case, sac: Sac, number: int, aneurysm: Aneurysm) -> None:
     if aneurysm.sac:
-        _write_model(case, sac.role("sac"), aneurysm.sac, sac_segment(number))
+        wall = aneurysm.sac
+        lifted = Mesh(wall.points_lps + _LIFT_MM * unit(vertex_area_vectors(wall)), wall.triangles)
+        _write_model(case, sac.role("sac"), lifted, sac_segment(number))
     else:
         case.remove(sac.role("sac"))
 

@@ -112,7 +112,8 @@ def _draw_caliper(case: Case, sac: Sac, aneurysm: Aneurysm, key: str, name: str,
     line.SetName(name)
     if not held:
         _move(line, np.array([caliper.start_lps, caliper.end_lps]))
-        label_line(line, QUANTITIES[key].label)
+        if not line.GetNthControlPointLabel(1).startswith(f"{QUANTITIES[key].label} "):
+            label_line(line, QUANTITIES[key].label)
 
 
 def _curve(case: Case, sac: Sac, name: str) -> Any:

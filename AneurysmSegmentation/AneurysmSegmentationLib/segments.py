@@ -17,7 +17,7 @@ from neuroct.surface import voxels_inside
 from neuroct.volume import Volume
 
 _REPAINT_REACH_MM = 3.0
-_LEAST_REPAINTED_VOXELS = 4  # fewer is a slip of the brush
+_LEAST_REPAINTED_SHARE = 0.02  # of the sac; less is a slip of the brush
 _FILL_OPACITY = 0.15  # enough to tell sac from vessel, and little enough to judge the wall through it
 
 _last_signature: dict[tuple, Any] = {}
@@ -75,7 +75,7 @@ def adopt_repainted_necks(case: Case, labels: Volume) -> None:
         was_sac, was_lumen = voxels_inside(before, part), voxels_inside(read_mesh(case.find("lumen")), part)
         border = (is_sac & grow(is_vessel, 1)) | (is_vessel & grow(is_sac, 1))
         repainted = (is_vessel & was_sac) | (is_sac & was_lumen & ~was_sac)
-        if repainted.sum() >= _LEAST_REPAINTED_VOXELS and border.any():
+        if repainted.sum() > _LEAST_REPAINTED_SHARE * was_sac.sum() and border.any():
             points = part.index_to_lps(np.argwhere(border))
             centre = points.mean(axis=0)
             normal = np.linalg.svd(points - centre, full_matrices=False)[2][-1]

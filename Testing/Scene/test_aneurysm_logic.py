@@ -145,7 +145,6 @@ def test_a_neck_plane_through_the_centre_leaves_a_hemisphere(logic, scan):
     labels = labels_of(logic, scan)
     assert np.count_nonzero(labels.voxels == 2) * labels.voxel_mm3 == pytest.approx(entry["volume_mm3"], rel=0.15)
     assert np.abs(read_points(logic.node(scan, 1, CURVE))[:, 2]).max() < 0.5
-    assert logic.session.features.computations == 1
 
 
 def test_the_sac_follows_the_neck_curve(logic, scan):

@@ -20,7 +20,8 @@ SIZES = ("neck_mm", "width_mm", "depth_mm", "volume_mm3")
 def a_tilted_dicom_series_exports_what_the_command_line_writes(driver):
     phantom = snapshot_volume(add_aneurysm_phantom(slicer.mrmlScene)).volume
     slicer.mrmlScene.Clear()
-    series = save(driver.folder / "series", ct_slices(*gantry_scan(phantom, tilt_degrees=15)))
+    heights_mm = np.r_[np.arange(0, 12, 1.0), np.arange(12, 46, 0.6)]  # uneven, so Slicer adds a grid transform
+    series = save(driver.folder / "series", ct_slices(*gantry_scan(phantom, 15, heights_mm)))
     with DICOMUtils.TemporaryDICOMDatabase(str(driver.folder / "database")) as database:
         DICOMUtils.importDicom(str(series), database)
         DICOMUtils.loadPatientByUID(database.patients()[0])

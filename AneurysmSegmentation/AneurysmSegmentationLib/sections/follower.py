@@ -34,12 +34,13 @@ class Follower:
 
     def __init__(self, panel: "AneurysmSegmentationWidget") -> None:
         self._panel = panel
-        self._timer = panel.single_shot(0, lambda: panel.act(self._follow_markups))
+        self._timer = panel.single_shot(0, self._follow_markups)
         self.forget()
 
     def forget(self) -> None:
         self._tried: str | None = None
         self._held: Any = None
+        self._dragged = False
         self._view: View | None = None
         self._measuring: Task | None = None
 
@@ -83,8 +84,8 @@ class Follower:
         self._watch_drags(case.find("region"), "ModifiedEvent", *_CHANGES, then=panel.request_refresh)
         for sac in state.sacs:
             for part in markups.PARTS:
-                self._watch_drags(case.find(sac.role(part)), *_CHANGES, then=self._on_markup_moved)
-            panel.watch(case.find(sac.role(markups.PLANE)), "ModifiedEvent", then=self._on_markup_moved)
+                self._watch_drags(case.find(sac.role(part)), *_CHANGES, then=self._timer.start)
+            panel.watch(case.find(sac.role(markups.PLANE)), "ModifiedEvent", then=self._timer.start)
         panel.watch(case.find("segmentation"), *_EDITS)
         changes = (slicer.vtkMRMLModelNode.MeshModifiedEvent, slicer.vtkMRMLDisplayableNode.DisplayModifiedEvent)
         panel.watch(case.scan_node if panel.logic.is_lumen(case.scan_node) else None, *_EDITS, *changes)
@@ -132,10 +133,12 @@ class Follower:
         if points.GetNumberOfDefinedControlPoints(True) == points.GetNumberOfDefinedControlPoints(False):
             self._panel.request_refresh()
 
-    def _on_markup_moved(self) -> None:
-        self._timer.start()
-
     def _follow_markups(self) -> None:
-        panel = self._panel
-        if panel.case and not panel.job.running and panel.logic.outdated(panel.scan_node) in (None, MARKUPS_MOVED):
-            panel.correct(panel.logic.follow_markups(panel.scan_node, self._view or camera_view(), held=self._held))
+        """A markup also signals when the panel draws or labels it, which needs no answer."""
+        panel, held, view = self._panel, self._held, self._view or camera_view()
+        if not panel.case or panel.job.running:
+            return
+        outdated, released = panel.logic.outdated(panel.scan_node), self._dragged and not held
+        if outdated == MARKUPS_MOVED or (released and not outdated):
+            self._dragged, self._view = bool(held), self._view if held else None
+            panel.act(lambda: panel.correct(panel.logic.follow_markups(panel.scan_node, view, held=held)))

@@ -91,14 +91,17 @@ def view_of(node: Any) -> View:
 
 def view_under_mouse(markup: Any) -> View:
     """The view in which a markup is being dragged, or else the first 3D view."""
-    scene, name = slicer.mrmlScene, markup.GetAttribute("Markups.MovingInSliceView") or ""
+    if not (name := markup.GetAttribute("Markups.MovingInSliceView")):
+        return camera_view()
+    scene = slicer.mrmlScene
     node = scene.GetSingletonNode(name, "vtkMRMLSliceNode") or scene.GetSingletonNode(name, "vtkMRMLCameraNode")
-    return view_of(node) if name and node else camera_view()
+    return view_of(node) if node else camera_view()
 
 
 def _ball(state: State) -> tuple[np.ndarray, float]:
     """Around the selected aneurysm and a little of its artery."""
-    ends = [one[end] for one in state.entry["calipers"].values() for end in ("start_lps", "end_lps")]
-    points = np.array(ends or [state.entry["centre_lps"]])
-    centre = (points.min(axis=0) + points.max(axis=0)) / 2
-    return centre, float(np.linalg.norm(points - centre, axis=1).max()) + _SURROUNDINGS_MM
+    calipers, size_mm = state.entry["calipers"], state.entry.get("max_size_mm") or 0
+    # The width lies across the middle of the sac, whereas a pinned caliper may lie anywhere.
+    width = calipers.get("width_mm") if "width_mm" not in state.entry["edited"] else None
+    centre = np.mean([width["start_lps"], width["end_lps"]], axis=0) if width else np.array(state.entry["centre_lps"])
+    return centre, size_mm / 2 + _SURROUNDINGS_MM
