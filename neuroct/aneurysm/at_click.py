@@ -54,7 +54,9 @@ def segment_at(lattice: Lattice, click_lps: np.ndarray, model: TissueModel, prog
     while True:
         progress("Finding the neck", 0.7)
         start, region, surface = vessel.start, vessel.region, surface_around(vessel.lumen.depth, 0)
-        aneurysm = find_aneurysm(surface, start.point_lps, WALL_SD_MM + WALL_SD_PER_BLUR * float(region.blur_mm.mean()))
+        # In a small sac, the brightest point may lie in the parent artery.
+        inside_lps = click_lps if vessel.lumen.depth.sample(click_lps) > 0 else start.entry_lps
+        aneurysm = find_aneurysm(surface, inside_lps, WALL_SD_MM + WALL_SD_PER_BLUR * float(region.blur_mm.mean()))
         larger = _box_to_hold(lattice, vessel, aneurysm)
         if larger == vessel.box:
             warnings = click_warnings(region, start.background, vessel.lumen)

@@ -15,6 +15,8 @@ from neuroct.grids import grow
 from neuroct.volume import Box, Volume
 
 PILOT_MM = 6.5
+GUESS_FACTORS = (1.0, 1.2)  # blur hides the true brightness of a very small sac, and its parent then looks like bone
+GOOD_GUESS_VESSELNESS = 0.8
 LEVEL_STEP = 0.04
 CORE_MM = 0.8
 BONE_CLEARANCE_MM = 1.5
@@ -43,10 +45,15 @@ def piloted(lattice: Lattice, inside_lps: np.ndarray, guess: Contrast, model: Ti
                 f"The lumen must be brighter than the {guess.background:.0f} HU around it. Raise lumen_hu."
             )
         return Contrast(guess.background, model.parameters.lumen_hu)
-    brightness = guess.normalise(lattice.region(lattice.box_around(inside_lps, PILOT_MM)))
-    posteriors = model.posteriors(brightness)
-    level = _lumen_level(brightness, posteriors, inside_lps, np.full(3, USUAL_SIGMA_MM))
-    return guess.scaled(np.exp(LEVEL_STEP * np.rint(np.log(level) / LEVEL_STEP)))
+    region, trials = lattice.region(lattice.box_around(inside_lps, PILOT_MM)), []
+    for factor in GUESS_FACTORS:
+        brightness = guess.scaled(factor).normalise(region)
+        posteriors = model.posteriors(brightness)
+        level = factor * _lumen_level(brightness, posteriors, inside_lps, np.full(3, USUAL_SIGMA_MM))
+        trials.append((_vesselness(brightness, posteriors, inside_lps), level))
+        if trials[-1][0] > GOOD_GUESS_VESSELNESS:
+            break
+    return guess.scaled(np.exp(LEVEL_STEP * np.rint(np.log(max(trials)[1]) / LEVEL_STEP)))
 
 
 def calibrated(
@@ -56,8 +63,7 @@ def calibrated(
     region = lattice.region(box)
     brightness = contrast.normalise(region)
     posteriors = model.posteriors(brightness)
-    core = region.box_around(inside_lps, CORE_MM)
-    vesselness = float(np.average(posteriors[Tissue.VESSEL][core], weights=brightness.voxels[core].clip(1e-3, 1) ** 4))
+    vesselness = _vesselness(brightness, posteriors, inside_lps)
     foreign = (posteriors[Tissue.BONE] > 0.5) | (brightness.voxels < AIR_BRIGHTNESS)
     clear = ~grow(foreign, round(BONE_CLEARANCE_MM / lattice.step_mm))
     blur_mm = point_spread_mm(brightness, posteriors[Tissue.VESSEL] > 0.5, clear)
@@ -73,3 +79,8 @@ def _lumen_level(brightness: Volume, posteriors: np.ndarray, inside_lps: np.ndar
         nearby.with_voxels((posteriors[Tissue.VESSEL][box] > 0.5) & (nearby.voxels > 0.45)), inside_lps[None]
     )
     return plateau(nearby, lumen, blur_mm) if lumen.any() else 1.0
+
+
+def _vesselness(brightness: Volume, posteriors: np.ndarray, inside_lps: np.ndarray) -> float:
+    core = brightness.box_around(inside_lps, CORE_MM)
+    return float(np.average(posteriors[Tissue.VESSEL][core], weights=brightness.voxels[core].clip(1e-3, 1) ** 4))

@@ -27,10 +27,12 @@ RAYS = np.stack([_HALF, -_HALF]) / np.linalg.norm(_HALF, axis=1, keepdims=True)
 class Start:
     """The core of something bright. The classifier has yet to say whether it is a vessel.
 
+    `entry_lps` is the nearest point to the click that is well inside it.
     `walled_share` is the share of directions in which something denser comes first, as cortex does around marrow.
     """
 
     point_lps: np.ndarray
+    entry_lps: np.ndarray
     contrast: Contrast
     background: Background
     radius_mm: float
@@ -61,17 +63,21 @@ def starts_near(lattice: Lattice, click_lps: np.ndarray) -> list[Start]:
         point_lps, height = points_lps.reshape(-1, 3)[peak], float(above.flat[peak])
         if above[distance_mm < SNAP_MM].max() > height / 2:
             contrast = Contrast(background.level, background.level + max(height, float(restored.flat[peak])))
-            starts.append(_probed(lattice.scan, point_lps, contrast, background))
+            line_lps = np.linspace(click_lps, point_lps, 20)
+            entry_lps = line_lps[np.argmax(patch.with_voxels(above).sample(line_lps) > 0.7 * height)]
+            starts.append(
+                Start(point_lps, entry_lps, contrast, background, *_probed(lattice.scan, point_lps, contrast))
+            )
             if clicked > 0.75 * height:
                 break
     return starts[:MOST_STARTS]
 
 
-def _probed(scan: Volume, point_lps: np.ndarray, contrast: Contrast, background: Background) -> Start:
-    """Rays travel from the point until the brightness changes: how far, and into what."""
+def _probed(scan: Volume, point_lps: np.ndarray, contrast: Contrast) -> tuple[float, float]:
+    """Rays travel from the point until the brightness changes: the radius that they find, and the walled share."""
     values = (scan.sample(point_lps + RAYS[:, :, None] * RAY_MM[:, None]) - contrast.background) / contrast.span
     left = np.abs(values - 1) > 0.5
     left[..., -1] = True
     exits = left.argmax(axis=-1)
     walled_share = np.mean(np.take_along_axis(values, exits[..., None], -1) > 1.5)
-    return Start(point_lps, contrast, background, float(np.median(RAY_MM[exits].sum(axis=0)) / 2), float(walled_share))
+    return float(np.median(RAY_MM[exits].sum(axis=0)) / 2), float(walled_share)

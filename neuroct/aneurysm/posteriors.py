@@ -15,6 +15,7 @@ from neuroct.grids import grow
 from neuroct.volume import Volume
 
 CANDIDATE_RANGE = (0.25, 1.6)  # darker is background beyond doubt, and brighter is bone or metal
+BONE_CAUTION = 0.5  # a leak distorts a sac more than a wall that stops just short of bone
 POINT_REACH_MM = 1.0
 POSSIBLE_VESSEL = 0.35
 
@@ -55,8 +56,9 @@ class TissueModel:
 def with_share(vessel: np.ndarray, bone: np.ndarray, share: np.ndarray) -> np.ndarray:
     """Tissue probabilities, given the share of each voxel that is bright once blur is undone.
 
-    The halo that a vessel casts on its surroundings is due to the vessel, but it is background.
+    The halo that a vessel casts on its surroundings is due to the vessel, but it is background. The vessel
+    posterior is stretched about one half, so that where it is clearly higher, the share alone places the wall.
     """
-    vessel = np.minimum(np.clip(2 * vessel - 0.5, 0, 1), share)
+    vessel = np.minimum(np.clip(2 * vessel - 0.5 - BONE_CAUTION * bone, 0, 1), share)
     bone = np.minimum(bone, 1 - vessel)
     return np.stack([vessel, 1 - vessel - bone, bone])
