@@ -189,6 +189,7 @@ def test_a_signature_notices_one_voxel_but_not_saving_and_loading(scene, ball, l
     assert same_signature(signature_of(loaded, VENTRICLES), written)
     voxels = slicer.util.arrayFromSegmentInternalBinaryLabelmap(loaded, segment_id(VENTRICLES[0]))
     voxels[tuple(np.argwhere(voxels == 1)[0])] = 0
+    loaded.GetBinaryLabelmapInternalRepresentation(segment_id(VENTRICLES[0])).Modified()
     assert not same_signature(signature_of(loaded, VENTRICLES), written)
 
 

@@ -22,10 +22,11 @@ def role_of(span: Span) -> str:
 
 def caliper_line(case: Case, span: Span) -> Any:
     if not case.find(role_of(span)):
-        line = case.ensure(role_of(span), "vtkMRMLMarkupsLineNode", str(span))
-        style_markups(line, _SKULL_COLOUR if span in _SKULL_SPANS else CALIPER_COLOUR, glyph_scale=2.0, text_scale=2.8)
+        name = "Inner skull" if span is Span.SKULL_AT_FRONTAL_HORNS else str(span)  # the name is drawn over the scan
+        line = case.ensure(role_of(span), "vtkMRMLMarkupsLineNode", name)
+        style_markups(line, _SKULL_COLOUR if span in _SKULL_SPANS else CALIPER_COLOUR, glyph_scale=2.0, text_scale=2.6)
         line.GetDisplayNode().SetVisibility3D(False)  # a caliper can be judged only against its plane
-        line.SetDisplayVisibility(span in SPANS_OF_INDEX[shown_index(case)])
+        line.SetDisplayVisibility(span in shown_spans(case))
     return case.find(role_of(span))
 
 
@@ -65,13 +66,13 @@ def write_calipers(case: Case, indices: Indices, keep: Collection[Span]) -> None
             case.remove(role_of(span))
 
 
-def shown_index(case: Case) -> str:
-    return case.get("shown_index", "evans_index")
+def shown_spans(case: Case) -> tuple[Span, ...]:
+    return SPANS_OF_INDEX.get(case.get("shown_index", "evans_index"), ())
 
 
-def show_index(case: Case, index: str) -> None:
+def show_index(case: Case, index: str | None) -> None:
     """One index's calipers at a time: their planes lie close together, and their labels would overlap."""
     case.set("shown_index", index)
     for span in Span:
         if line := case.find(role_of(span)):
-            line.SetDisplayVisibility(span in SPANS_OF_INDEX[index])
+            line.SetDisplayVisibility(span in shown_spans(case))

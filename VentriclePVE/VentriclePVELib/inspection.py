@@ -6,6 +6,7 @@ import slicer
 from slicer.i18n import tr as _
 
 from neuroct.panel.controls import allow
+from neuroct.scene.case import is_output
 from neuroct.ventricles import Stage
 from VentriclePVELib import overlays, views
 
@@ -18,6 +19,7 @@ class Inspection:
 
     def __init__(self, panel: Any) -> None:
         self._panel, self._ui, self._logic = panel, panel.ui, panel.logic
+        self._layout_before_plot = slicer.vtkMRMLLayoutNode.SlicerLayoutFourUpView
         self._plot_timer = panel.single_shot(_PLOT_DELAY_MS, self._plot)
         self._ui.stageComboBox.addItems([_("None"), *map(str, Stage)])
         self._ui.stageComboBox.connect("activated(int)", lambda index: panel.act(lambda: self._show_stage(index)))
@@ -33,7 +35,11 @@ class Inspection:
         stage, share = (overlays.shown_stage(case), case.find("csf_share")) if case else (None, None)
         ui.stageComboBox.currentIndex = [None, *Stage].index(stage)
         ui.shareCheckBox.checked = share is not None and _foreground() is share
-        ui.histogramCheckBox.checked = bool(case and case.get("layout_before_plot") is not None)
+        chart = _chart_on_show()
+        if chart and is_output(chart) and not (case and chart is case.find("chart")):
+            self._close_histogram()  # it is another scan's
+        ui.histogramCheckBox.checked = bool(case and case.find("chart") and _chart_on_show() is case.find("chart"))
+        self._panel.watch(slicer.app.layoutManager().layoutLogic().GetLayoutNode(), "ModifiedEvent")
         if ui.histogramCheckBox.checked and not obstacle:
             self._panel.watch(views.red_slice(), "ModifiedEvent", then=self.follow_slice)
 
@@ -48,15 +54,17 @@ class Inspection:
                 panel.run_soon(self._logic.plot_slice(panel.scan_node, views.slice_centre_ras()), _show_chart)
 
     def _toggle_histogram(self) -> None:
-        case, layouts = self._panel.case, slicer.app.layoutManager()
-        if self._ui.histogramCheckBox.checked:
-            case.set("layout_before_plot", layouts.layout)
-            layouts.setLayout(slicer.vtkMRMLLayoutNode.SlicerLayoutFourUpPlotView)
-            views.show_scan_slices(case)
-            self._plot()
-        else:
-            layouts.setLayout(case.get("layout_before_plot"))
-            case.set("layout_before_plot", None)
+        if not self._ui.histogramCheckBox.checked:
+            self._close_histogram()
+            return
+        self._layout_before_plot = slicer.app.layoutManager().layout
+        slicer.app.layoutManager().setLayout(slicer.vtkMRMLLayoutNode.SlicerLayoutFourUpPlotView)
+        views.show_scan_slices(self._panel.case)
+        self._plot()
+
+    def _close_histogram(self) -> None:
+        _show_chart(None)
+        slicer.app.layoutManager().setLayout(self._layout_before_plot)
 
     def _toggle_share(self) -> None:
         if self._ui.shareCheckBox.checked:
@@ -80,6 +88,11 @@ def _show_share(node: Any) -> None:
     slicer.util.setSliceViewerLayers(foreground=node, foregroundOpacity=_SHARE_OPACITY)
 
 
+def _chart_on_show() -> Any:
+    view = slicer.mrmlScene.GetFirstNodeByClass("vtkMRMLPlotViewNode")
+    return view.GetPlotChartNode() if view and view.IsMappedInLayout() else None
+
+
 def _show_chart(chart: Any) -> None:
     if view := slicer.mrmlScene.GetFirstNodeByClass("vtkMRMLPlotViewNode"):
-        view.SetPlotChartNodeID(chart.GetID())
+        view.SetPlotChartNodeID(chart.GetID() if chart else None)

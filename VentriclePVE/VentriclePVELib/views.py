@@ -6,7 +6,7 @@ import numpy as np
 import slicer
 from vtkmodules.vtkCommonMath import vtkMatrix4x4
 
-from neuroct.panel.views import aim_camera, centre_slices
+from neuroct.panel.views import aim_camera, centre_slices, zoom_slices
 from neuroct.scene.case import Case
 from neuroct.scene.frames import lps_to_ras, ras_to_lps
 from neuroct.scene.segmentations import signature_of
@@ -18,7 +18,7 @@ from VentriclePVELib.sample import BRAIN_WINDOW_HU
 
 _WIDEST_BRAIN_WINDOW_HU = 200
 _FROM_ABOVE_LEFT_FRONT_LPS, _SUPERIOR = (-0.75, 0.45, -0.5), (0, 0, 1)
-_VIEW_RADIUS_MM = 80
+_VIEW_RADIUS_MM, _HEAD_MM = 70, 210
 _SAME_PLANE_MM = 0.1
 
 
@@ -35,13 +35,14 @@ def present(case: Case) -> None:
     display = case.scan_node.GetDisplayNode()
     if display and display.GetWindow() > _WIDEST_BRAIN_WINDOW_HU:
         set_window(case.scan_node, *BRAIN_WINDOW_HU)
-    slicer.util.setSliceViewerLayers(background=case.scan_node, fit=True)
+    slicer.util.setSliceViewerLayers(background=case.scan_node)
     bounds = [0.0] * 6
     case.find("segmentation").GetRASBounds(bounds)
     centre_lps = ras_to_lps(np.reshape(bounds, (3, 2)).mean(axis=1))
-    centre_slices(centre_lps, pan=False)
+    centre_slices(centre_lps)
+    zoom_slices(_HEAD_MM)
     aim_camera(centre_lps, _FROM_ABOVE_LEFT_FRONT_LPS, _SUPERIOR, _VIEW_RADIUS_MM)
-    go_to_index(case, calipers.shown_index(case))
+    go_to_index(case, "evans_index")
 
 
 def go_to_index(case: Case, index: str) -> None:
@@ -69,6 +70,7 @@ def go_to_segment(case: Case, segment: Segment) -> None:
 
 def show_scan_slices(case: Case) -> None:
     """Lay the red view in the scan's own slices, in which the outline was found and is best edited."""
+    calipers.show_index(case, None)
     to_ras = slicer.vtkOrientedImageData()
     geometry = case.find("segmentation").GetSegmentation().GetConversionParameter("Reference image geometry")
     slicer.vtkSegmentationConverter.DeserializeImageGeometry(geometry, to_ras, False)
@@ -77,6 +79,10 @@ def show_scan_slices(case: Case) -> None:
     across, _down, up, origin = ras_to_lps(slicer.util.arrayFromVTKMatrix(matrix)[:3].T)
     nearest = np.rint((ras_to_lps(slice_centre_ras()) - origin) @ up / (up @ up))
     _lay_red_view(origin + nearest * up, up / np.linalg.norm(up), across)
+    if not slicer.app.layoutManager().sliceWidget("Red").sliceLogic().GetVolumeSliceSpacing(case.scan_node)[2] > 0:
+        # Slicer finds no step between the slices of a sheared scan, and would not scroll.
+        red_slice().SetPrescribedSliceSpacing(1, 1, np.linalg.norm(up))
+        red_slice().SetSliceSpacingModeToPrescribed()
 
 
 def _lay_red_view(point_lps: np.ndarray, normal_lps: np.ndarray, left_lps: np.ndarray) -> None:
@@ -88,4 +94,5 @@ def _lay_red_view(point_lps: np.ndarray, normal_lps: np.ndarray, left_lps: np.nd
     matrix = np.eye(4)
     matrix[:3] = np.column_stack([np.cross(normal, forward), forward, normal, centre])
     slicer.util.updateVTKMatrixFromArray(red_slice().GetSliceToRAS(), matrix)
+    red_slice().SetSliceSpacingModeToAutomatic()
     red_slice().UpdateMatrices()

@@ -213,7 +213,7 @@ class VentriclePVEWidget(CasePanel):
             self.request_refresh()
 
     def _redraw(self, span: Span) -> None:
-        if span not in SPANS_OF_INDEX[calipers.shown_index(self.chosen)]:
+        if span not in calipers.shown_spans(self.chosen):
             calipers.show_index(self.chosen, next(index for index, spans in SPANS_OF_INDEX.items() if span in spans))
         line = calipers.caliper_line(self.chosen, span)
         line.RemoveAllControlPoints()

@@ -16,6 +16,7 @@ from vtkmodules.vtkCommonCore import VTK_OBJECT
 from neuroct.errors import InputError
 from neuroct.panel.controls import PlaceButton, offer_users_nodes
 from neuroct.panel.job import Job
+from neuroct.panel.layout import keep_whole
 from neuroct.panel.notices import Notice, Tone
 from neuroct.scene.case import Case, choose_scan, chosen_scan
 from neuroct.scene.task import Task
@@ -60,6 +61,7 @@ class CasePanel(ScriptedLoadableModuleWidget, VTKObservationMixin):
         self._refresh_timer = self.single_shot(0, self.refresh_now)
         self.job, self.message = Job(self.ui.jobArea, self.request_refresh), Notice(self.ui.messageLabel)
         self.build()
+        self._keepers = [keep_whole(label) for label in form.findChildren(qt.QLabel) if label.wordWrap]
         self.ui.scanSelector.connect("currentNodeChanged(vtkMRMLNode*)", self._on_scan_selected)
         self.addObserver(scene, scene.StartCloseEvent, self._on_scene_closing)
         self.addObserver(scene, scene.NodeAboutToBeRemovedEvent, self._on_node_leaving)

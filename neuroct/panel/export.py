@@ -13,6 +13,7 @@ from neuroct.errors import InputError
 from neuroct.panel.base import CasePanel
 from neuroct.panel.controls import allow
 from neuroct.panel.dialogs import ask_folder
+from neuroct.panel.layout import reveal
 from neuroct.panel.notices import Notice, Tone
 from neuroct.results.folder import RESULT
 from neuroct.results.record import Record
@@ -71,6 +72,7 @@ class Export:
         if from_dicom and not any(name.endswith(".dcm") for name in record["files"]):
             news.append(_("No DICOM was written: that needs the scan unmoved, and its files in the DICOM database."))
         self.notice.show(news, Tone.NEWS)
+        reveal(self.notice.label)
 
     def _open_report(self) -> None:
         if self.folder:

@@ -9,6 +9,7 @@ from typing import Any
 import qt
 from slicer.i18n import tr as _
 
+from neuroct.panel.layout import reveal
 from neuroct.progress import Cancelled
 from neuroct.scene.task import Task
 
@@ -74,6 +75,7 @@ class Job:
         self._threads[-1].start()
         self._show(self._run)
         self._area.show()
+        reveal(self._area)
         self._timer.start(0)
         self._changed()
 

@@ -6,6 +6,8 @@ from enum import Enum
 
 import qt
 
+from neuroct.panel.layout import reveal
+
 
 class Tone(Enum):
     """Border colours that read on Slicer's light and dark styles."""
@@ -27,13 +29,15 @@ class Notice:
         label.hide()
 
     def show(self, sentences: Iterable[str], tone: Tone = Tone.WARNING) -> None:
-        self.sentences = tuple(sentences)
+        before, self.sentences = self.sentences, tuple(sentences)
         colour = ", ".join(map(str, tone.value))
         self.label.setStyleSheet(
             f"QLabel {{ border-left: 4px solid rgb({colour}); background: rgba({colour}, 40); padding: 5px; }}"
         )
         self.label.setText("".join(f'<p style="margin: 2px">{html.escape(text)}</p>' for text in self.sentences))
         self.label.setVisible(bool(self.sentences))
+        if tone is Tone.ERROR and self.sentences != before:
+            reveal(self.label)
 
     def clear(self) -> None:
         self.show(())

@@ -5,13 +5,24 @@ from typing import Any
 import numpy as np
 import slicer
 from numpy.typing import ArrayLike
+from slicer.i18n import tr as _
 
 from neuroct.scene.frames import lps_to_ras
+
+_HINT_MS = 30_000
 
 
 def centre_slices(point_lps: ArrayLike, *, pan: bool = True) -> None:
     """Bring every slice view to the point, and with `pan` the point to the middle of each."""
     slicer.modules.markups.logic().JumpSlicesToLocation(*lps_to_ras(point_lps), pan)
+
+
+def zoom_slices(across_mm: float) -> None:
+    """Show that much along the shorter side of every slice view."""
+    for node in slicer.util.getNodesByClass("vtkMRMLSliceNode"):
+        *sides_mm, depth_mm = node.GetFieldOfView()
+        # Slicer's own fit to an uneven series can leave a view without depth, in which no markup is drawn.
+        node.SetFieldOfView(*np.multiply(sides_mm, across_mm / min(sides_mm)), depth_mm if depth_mm > 0 else 1.0)
 
 
 def first_camera() -> Any:
@@ -36,3 +47,4 @@ def open_segment_editor(segmentation_node: Any, scan_node: Any) -> None:
     editor = slicer.util.getModuleWidget("SegmentEditor").editor
     editor.setSegmentationNode(segmentation_node)
     editor.setSourceVolumeNode(scan_node)
+    slicer.util.showStatusMessage(_("When you have finished editing, press the toolbar's back arrow."), _HINT_MS)

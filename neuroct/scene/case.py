@@ -97,6 +97,7 @@ class Case:
     def remove(self, role: str) -> None:
         """Delete the node in that role, if there is one."""
         if node := self.find(role):
+            self._clear_layers(node)  # or Slicer would lay some other volume over the scan in its place
             self.scene.RemoveNode(node)
 
     def roles(self) -> list[str]:
@@ -111,6 +112,7 @@ class Case:
         ]
         for role in shown:
             self.find(role).SetDisplayVisibility(False)
+        self._clear_layers(*filter(is_output, map(self.find, self.roles())))
         self.set("put_away", self.get("put_away", []) + shown)
 
     def bring_back(self) -> None:
@@ -119,6 +121,14 @@ class Case:
             if node := self.find(role):
                 node.SetDisplayVisibility(True)
         self.set("put_away", [])
+
+    def _clear_layers(self, *nodes: Any) -> None:
+        identifiers = {node.GetID() for node in nodes}
+        for layers in _nodes_of_class(self.scene, "vtkMRMLSliceCompositeNode"):
+            if layers.GetForegroundVolumeID() in identifiers:
+                layers.SetForegroundVolumeID(None)
+            if layers.GetLabelVolumeID() in identifiers:
+                layers.SetLabelVolumeID(None)
 
     def _folder(self) -> int:
         hierarchy = self.scene.GetSubjectHierarchyNode()
@@ -157,10 +167,11 @@ def is_output(node: Any) -> bool:
 
 
 def _case_nodes(module: str, scene: Any) -> list[Any]:
-    nodes = (
-        scene.GetNthNodeByClass(index, _STATE_CLASS) for index in range(scene.GetNumberOfNodesByClass(_STATE_CLASS))
-    )
-    return [node for node in nodes if node.GetAttribute(_MODULE_ATTRIBUTE) == module]
+    return [node for node in _nodes_of_class(scene, _STATE_CLASS) if node.GetAttribute(_MODULE_ATTRIBUTE) == module]
+
+
+def _nodes_of_class(scene: Any, name: str) -> list[Any]:
+    return [scene.GetNthNodeByClass(index, name) for index in range(scene.GetNumberOfNodesByClass(name))]
 
 
 def _is_overlay(node: Any) -> bool:

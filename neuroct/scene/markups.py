@@ -25,12 +25,13 @@ def read_points(node: Any) -> np.ndarray:
 
 def write_points(node: Any, points_lps: np.ndarray) -> None:
     """Set the control points of a point list, line or curve."""
-    slicer.util.updateMarkupsControlPointsFromArray(node, lps_to_ras(points_lps).reshape(-1, 3), world=True)
+    if node.GetNumberOfControlPoints() != len(points_lps) or not same_points(read_points(node), points_lps):
+        slicer.util.updateMarkupsControlPointsFromArray(node, lps_to_ras(points_lps).reshape(-1, 3), world=True)
 
 
 def same_points(first_lps: Any, second_lps: Any) -> bool:
     first, second = np.reshape(first_lps, (-1, 3)), np.reshape(second_lps, (-1, 3))
-    return first.shape == second.shape and np.allclose(first, second, rtol=0, atol=_MOVED_MM)
+    return first.shape == second.shape and bool((np.abs(first - second) <= _MOVED_MM).all())
 
 
 def read_caliper(line_node: Any) -> Caliper | None:

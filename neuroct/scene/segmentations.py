@@ -1,6 +1,7 @@
 """Label maps as segmentation nodes."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from vtkmodules.vtkCommonCore import vtkIntArray, vtkStringArray
 from vtkmodules.vtkCommonMath import vtkMatrix4x4
 
 from neuroct.errors import InputError
-from neuroct.scene.frames import ijk_to_ras_of
+from neuroct.scene.frames import ijk_to_ras_of, node_to_world, ras_to_lps, transform_points
 from neuroct.scene.snapshot import Snapshot, voxels_of
 from neuroct.segments import Segment
 from neuroct.volume import Volume
@@ -72,29 +73,30 @@ def snapshot_segments(node: Any, label_of_id: Mapping[str, int]) -> Snapshot:
 
 
 def signature_of(node: Any, segments: Sequence[Segment]) -> list[list[float]]:
-    """Each segment's voxel count and centre. Any edit changes it; saving, loading and renaming do not."""
-    rows = []
-    for segment in segments:
+    """Each segment's voxel count and centre in LPS. Any edit changes it; saving, loading and renaming do not."""
+    rows = np.zeros((len(segments), 4))
+    for row, segment in zip(rows, segments, strict=True):
         found = node.GetSegmentation().GetSegment(segment_id(segment))
         image = found.GetRepresentation(_LABELMAP) if found else None
-        rows.append(
-            _count_and_centre(node, image, found.GetLabelValue()) if image and not image.IsEmpty() else [0.0] * 4
-        )
-    return rows
+        if image and not image.IsEmpty():
+            row[:] = _count_and_centre_ras(image, found.GetLabelValue(), image.GetMTime())
+    rows[:, 1:] = ras_to_lps(transform_points(node_to_world(node), rows[:, 1:])) * (rows[:, :1] > 0)
+    return rows.tolist()
 
 
 def same_signature(first: Any, second: Any) -> bool:
     return np.shape(first) == np.shape(second) and np.allclose(first, second, rtol=0, atol=1e-4)
 
 
-def _count_and_centre(node: Any, image: Any, label: int) -> list[float]:
+@lru_cache(maxsize=16)  # a panel asks at every refresh
+def _count_and_centre_ras(image: Any, label: int, _modified_time: int) -> tuple[float, ...]:
     voxels, ijk_to_ras = voxels_of(image), vtkMatrix4x4()
     inside = np.flatnonzero(voxels == label)
     if not len(inside):
-        return [0.0] * 4
+        return 0, 0, 0, 0
     image.GetImageToWorldMatrix(ijk_to_ras)
-    centre = np.mean(np.unravel_index(inside, voxels.shape), axis=1)
-    return [len(inside), *Snapshot.of(node, image, ijk_to_ras, labels=True).index_to_lps(centre[None])[0].tolist()]
+    centre_ijk = np.mean(np.unravel_index(inside, voxels.shape), axis=1)[::-1] + image.GetExtent()[::2]
+    return len(inside), *ijk_to_ras.MultiplyDoublePoint([*centre_ijk, 1])[:3]
 
 
 def _new_segment(segment: Segment) -> Any:

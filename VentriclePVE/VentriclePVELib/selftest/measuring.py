@@ -85,12 +85,19 @@ def stages_and_the_share_map_are_shown_on_request(driver: Driver) -> None:
     assert abs(summed_ml / record(driver)["volume_ml"]["total"] - 1) < 0.02
     assert driver.ui.shareCheckBox.checked
     assert driver.ui.scanSelector.nodeCount() == 1
+    driver.click(driver.ui.shareCheckBox)
+    assert slicer.app.layoutManager().sliceWidget("Red").mrmlSliceCompositeNode().GetForegroundVolumeID() is None
 
 
 def a_later_scan_is_compared_with_an_earlier_one(driver: Driver) -> None:
     earlier = measure(driver)
     earlier_text, earlier_case = cell(driver.panel.table, "All ventricles"), driver.panel.case
+    driver.click(driver.ui.shareCheckBox)
+    driver.click(driver.ui.histogramCheckBox)
     measure(driver, enlarge_mm=3)
+    layouts = slicer.app.layoutManager()
+    assert layouts.layout != slicer.vtkMRMLLayoutNode.SlicerLayoutFourUpPlotView
+    assert layouts.sliceWidget("Red").mrmlSliceCompositeNode().GetForegroundVolumeID() is None
     assert not earlier_case.find("segmentation").GetDisplayVisibility()
     comparison = driver.panel.comparison
     driver.pick(comparison.selector, earlier.GetName())
