@@ -103,6 +103,7 @@ def _route(net: Net, balls: Balls, nodes: np.ndarray, seed: Seed) -> Route:
     steps = np.arange(len(nodes))
     radii_mm = np.minimum(found_mm, np.interp(steps, steps[~swollen], found_mm[~swollen]))
     over_dome = _dome_crossed_mm(net, balls, nodes[swollen], seed) > OVER_DOME_SEED_RADII * seed.radius_mm
+    swollen |= over_dome & (beyond_mm < 0)
     return Route(nodes, balls_at(net, nodes, radii_mm), swollen, over_dome)
 
 

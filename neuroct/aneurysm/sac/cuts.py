@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from neuroct.aneurysm.sac.mincut import minimum_cut
 from neuroct.aneurysm.sac.net import Net, net_of
 from neuroct.aneurysm.sac.site import Site
 from neuroct.aneurysm.sac.triangles import dots, lengths, submesh, sums_by
 from neuroct.mesh import Mesh
+from neuroct.mincut import minimum_cut
 
 CONVEX_COST = 0.4
 LOBE_OPENINGS = 8.0  # the area of a lobe over that of its opening; a vessel that ends blind has more
 SMOOTHING_PASSES = 2
 BAND = 0.8  # of the smoothed labels, which run from -1 to 1
 DETAILED_VERTICES_PER_NODE = 3.0
-FINER = 2.5
+FINER = 3.5
 HOLD = 3.0
 
 

@@ -6,13 +6,14 @@ import numpy as np
 
 from neuroct.aneurysm.sac.cuts import cut_costs, one_sac
 from neuroct.aneurysm.sac.evidence import gaps_mm, leaning, sac_radius_mm
-from neuroct.aneurysm.sac.mincut import minimum_cut
 from neuroct.aneurysm.sac.passages import passages_through
 from neuroct.aneurysm.sac.site import Site
+from neuroct.aneurysm.sac.triangles import lengths
+from neuroct.mincut import minimum_cut
 
 AREA_WORTH = 1.6  # a square of sure sac, one radius wide, is worth a cut of this many radii
 HOPELESS_LEANING = -1.5
-MOST_ROUNDS = 3
+MOST_ROUNDS, SETTLED_RADII = 4, 0.03
 RIVAL_LEANING = 0.5
 
 
@@ -40,10 +41,10 @@ class Cut:
 
 def neck_cut(site: Site) -> Cut:
     """Cut as seen from the click, then from the middle of what was found until that stays put, to forget the click."""
-    cut, step_mm = _cut_once(site), site.net.cell_mm / 2
+    cut = _cut_once(site)
     for _ in range(MOST_ROUNDS if cut.in_sac.any() else 0):
-        middle_lps = np.round(cut.middle_lps / step_mm) * step_mm
-        if np.array_equal(middle_lps, cut.site.seed.inside_lps):
+        middle_lps = cut.middle_lps
+        if lengths(middle_lps - cut.site.seed.inside_lps) < SETTLED_RADII * cut.radius_mm:
             break
         again = _cut_once(cut.site.seen_from(middle_lps))
         if not again.in_sac.any():
@@ -60,7 +61,8 @@ def _cut_once(site: Site) -> Cut:
     if passages := passages_through(site, in_sac):
         from_arteries_mm = np.minimum(from_arteries_mm, gaps_mm(site, [passage.artery for passage in passages]))
         lean = np.minimum(lean, leaning(site, from_arteries_mm, radius_mm))
-        lean[np.concatenate([passage.nodes for passage in passages])] = -np.inf
+        on_passage = np.isin(np.arange(len(lean)), np.concatenate([passage.nodes for passage in passages]))
+        lean[site.net.border_of(on_passage)] = -np.inf  # a strip wide enough to survive smoothing
         in_sac = _sac_for(site, lean, radius_mm)
     return Cut(site, in_sac, from_arteries_mm, lean, radius_mm)
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from neuroct.aneurysm.sac.clusters import clusters
 from neuroct.aneurysm.sac.triangles import (
     area_vectors,
     dots,
@@ -21,7 +22,7 @@ from neuroct.mesh import Mesh
 
 @dataclass(frozen=True, eq=False)
 class Net:
-    """Each node stands for the wall's vertices in one cell of a grid; `node_of` gives each vertex's node.
+    """Each node stands for a small group of the wall's vertices; `node_of` gives each vertex's node.
 
     A cut between the two nodes of `edges[n]` is `widths_mm[n]` long. `on_rim` marks the nodes where the wall ends.
     """
@@ -33,7 +34,6 @@ class Net:
     widths_mm: np.ndarray
     on_rim: np.ndarray
     node_of: np.ndarray
-    cell_mm: float
 
     def __len__(self) -> int:
         return len(self.points_lps)
@@ -108,13 +108,10 @@ class Net:
         return weights
 
 
-def net_of(wall: Mesh, cell_mm: float) -> Net:
-    """Vertices merge only along edges, so walls that pass close by each other stay apart."""
+def net_of(wall: Mesh, closest_mm: float) -> Net:
     edges, row = unique_edges(sides(wall.triangles))
-    cells = np.floor(wall.points_lps / cell_mm) @ [1.0, 2.0**17, 2.0**34]
-    node_of = pieces(edges[cells[edges[:, 0]] == cells[edges[:, 1]]], len(cells)).astype(np.int64)
-    count = int(node_of.max()) + 1
-    points = sums_by(node_of, wall.points_lps, count) / np.bincount(node_of)[:, None]
+    node_of, points = clusters(wall.points_lps, edges, closest_mm)
+    count = len(points)
     on_rim = np.zeros(count, bool)
     on_rim[node_of[edges[np.bincount(row) == 1]]] = True
 
@@ -128,4 +125,4 @@ def net_of(wall: Mesh, cell_mm: float) -> Net:
     spans = np.maximum(lengths(points[links[:, 0]] - points[links[:, 1]]), 1e-9)
     widths = np.bincount(row, lengths(area_vectors(coarse)).repeat(3)) * 2 / 3 / spans
     real = links[:, 0] != links[:, 1]
-    return Net(points, normals, areas, links[real], widths[real], on_rim, node_of, cell_mm)
+    return Net(points, normals, areas, links[real], widths[real], on_rim, node_of)

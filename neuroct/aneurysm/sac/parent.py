@@ -4,11 +4,12 @@ import numpy as np
 
 from neuroct.aneurysm.sac.arteries import Route
 from neuroct.aneurysm.sac.site import Site
-from neuroct.aneurysm.sac.triangles import lengths
+from neuroct.aneurysm.sac.triangles import dots, lengths
 from neuroct.caliper import Caliper
 
 STRETCH_DIAMETERS = 1.5
 PASSES_WITHIN_RADII = 2.0
+LARGEST_REFIT = 1.1
 
 
 def parent_caliper(site: Site, centre_lps: np.ndarray, clearance_mm: float) -> Caliper | None:
@@ -32,5 +33,14 @@ def _across_first_stretch(site: Site, route: Route, steps: np.ndarray) -> Calipe
     centres, radii_mm = route.balls.centres_lps, route.balls.radii_mm
     stretch = steps[lengths(centres[steps] - centres[steps[0]]) <= STRETCH_DIAMETERS * 2 * np.median(radii_mm[steps])]
     median = stretch[np.argsort(radii_mm[stretch])[len(stretch) // 2]]
-    wall_lps = site.net.points_lps[route.nodes[median]]
-    return Caliper(wall_lps, 2 * centres[median] - wall_lps)
+    return _across(site, route.nodes[median], radii_mm[median])
+
+
+def _across(site: Site, node: int, radius_mm: float) -> Caliper:
+    """The diameter of the node's ball, fitted again to the wall's own vertices on the far side."""
+    points, inward = site.wall.points_lps, -site.net.smooth_normals[node]
+    start = points[lengths(points - site.net.points_lps[node]).argmin()]
+    offsets = points - start
+    opposite = offsets[offsets @ inward > radius_mm]
+    diameter_mm = np.min(dots(opposite, opposite) / (opposite @ inward), initial=LARGEST_REFIT * 2 * radius_mm)
+    return Caliper(start, start + diameter_mm * inward)

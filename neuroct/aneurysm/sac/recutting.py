@@ -11,11 +11,11 @@ from scipy.spatial import KDTree
 from neuroct.aneurysm.sac.closing import dome_where, enclosed_area_vector
 from neuroct.aneurysm.sac.cuts import cut_costs, one_sac
 from neuroct.aneurysm.sac.measuring import saccular
-from neuroct.aneurysm.sac.mincut import minimum_cut
 from neuroct.aneurysm.sac.result import Aneurysm, Search
 from neuroct.aneurysm.sac.site import Site
 from neuroct.aneurysm.sac.triangles import dots, lengths, unit
 from neuroct.errors import InputError
+from neuroct.mincut import minimum_cut
 
 CURVE_SAMPLES = 200
 BAND_SPACINGS = 2.0  # wide enough that no edge of the net jumps the curve

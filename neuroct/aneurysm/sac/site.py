@@ -1,6 +1,6 @@
 """Everything known about the wall around a click before any neck is cut."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,10 +13,11 @@ from neuroct.aneurysm.sac.wall import subdivided, wall_around
 from neuroct.mesh import Mesh
 
 REACH_RADII, REACH_MARGIN_MM = 3.3, 4.0
-FINEST_CELL_MM, CELLS_PER_RADIUS = 0.4, 6.0
-CELL_STEP = 1.5  # cells come in few sizes, so that two clicks in one sac get the same net
-LONGEST_EDGE_CELLS = 3.0
+CLOSEST_NODES_MM, CLOSEST_NODES_RADII = 0.3, 1 / 8
+COARSER = 1.5  # nets come in few sizes, so that two clicks in one sac get the same net
+LONGEST_EDGE_CLOSEST = 4.0
 ROUGHNESS_SPACINGS = 0.7
+STRETCHES = (1.0, 1.5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,15 +38,19 @@ class Site:
 
 
 def site_around(lumen: Mesh, seed: Seed) -> Site:
-    steps = np.log(seed.radius_mm / CELLS_PER_RADIUS / FINEST_CELL_MM) / np.log(CELL_STEP)
-    cell_mm = FINEST_CELL_MM * CELL_STEP ** max(0, round(steps))
+    steps = np.log(CLOSEST_NODES_RADII * seed.radius_mm / CLOSEST_NODES_MM) / np.log(COARSER)
+    closest_mm = CLOSEST_NODES_MM * COARSER ** max(0, round(steps))
     wall = wall_around(lumen, seed.centre_lps, REACH_RADII * seed.spread * seed.radius_mm + REACH_MARGIN_MM)
-    wall = subdivided(wall, LONGEST_EDGE_CELLS * cell_mm)
-    net = net_of(wall, cell_mm)
+    wall = subdivided(wall, LONGEST_EDGE_CLOSEST * closest_mm)
+    net = net_of(wall, closest_mm)
     balls = inscribed_balls(net.points_lps, net.smooth_normals, ROUGHNESS_SPACINGS * net.spacing_mm)
     return _with_arteries(seed_among(balls, seed.inside_lps, seed.spread), wall, net, balls)
 
 
 def _with_arteries(seed: Seed, wall: Mesh, net: Net, balls: Balls) -> Site:
-    far = surely_artery(net, balls, seed)
-    return Site(seed, wall, net, balls, far, routes_between(net, balls, outlets_of(net, balls, far), far, seed))
+    """Where the sac is tall, its arteries part only farther away, so look on until they do."""
+    for stretch in STRETCHES:
+        far = surely_artery(net, balls, replace(seed, spread=stretch * seed.spread))
+        if routes := routes_between(net, balls, outlets_of(net, balls, far), far, seed):
+            break
+    return Site(seed, wall, net, balls, far, routes)
