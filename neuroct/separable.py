@@ -55,3 +55,9 @@ def spline_matrix(size: int, positions: np.ndarray) -> np.ndarray:
     matrix = ndimage.spline_filter1d(weights, axis=1, mode="reflect")
     matrix[np.abs(matrix) < 1e-7] = 0  # the tails would become denormal numbers, which are slow
     return matrix.astype(np.float32)
+
+
+def linear_matrix(size: int, positions: np.ndarray) -> np.ndarray:
+    """Linear interpolation of a line of `size` voxels at continuous indices. Beyond an end, the end's value."""
+    distances = np.abs(np.clip(positions, 0, size - 1)[:, None] - np.arange(size))
+    return np.maximum(1 - distances, 0).astype(np.float32)

@@ -25,6 +25,7 @@ LEAST_VESSELNESS = 0.3
 LEAST_VESSELNESS_IF_SUSPECT = 0.85  # of something as dense as cortex, or that no artery leads to
 MOST_WALLED_SHARE = 0.6
 VOUCHING_MM = 3.0
+WIDE_MM = 2.4  # blur hides nothing of a lumen with this radius
 REACH_IN_RADII, MARGIN_MM = 2.4, 5.5
 LARGEST_REGION_MM = 70.0
 WALL_SD_MM, WALL_SD_PER_BLUR = 0.02, 0.1
@@ -74,7 +75,8 @@ def _vessels_near(lattice: Lattice, click_lps: np.ndarray, model: TissueModel, p
         brightest = max(brightest_lumen(lattice.scan, start.background), 1.3 * (model.parameters.lumen_hu or 0))
         if not vouched and (start.walled_share > MOST_WALLED_SHARE or start.contrast.lumen > brightest):
             continue
-        start = replace(start, contrast=piloted(lattice, start.point_lps, start.contrast, model))
+        if start.radius_mm < WIDE_MM or model.parameters.lumen_hu is not None:
+            start = replace(start, contrast=piloted(lattice, start.point_lps, start.contrast, model))
         reach_mm = max(model.parameters.region_mm, min(REACH_IN_RADII * start.radius_mm + MARGIN_MM, LARGEST_REGION_MM))
         vessel = _vessel_in(lattice, lattice.box_around(start.point_lps, reach_mm), start, model, progress)
         inside, region = vessel.lumen.depth.voxels > 0, vessel.region

@@ -8,7 +8,7 @@ from neuroct.aneurysm.connectivity import joined_to
 from neuroct.aneurysm.contrast import Contrast
 from neuroct.aneurysm.lattice import Lattice
 from neuroct.aneurysm.posteriors import TissueModel
-from neuroct.aneurysm.sharpening import USUAL_SIGMA_MM, plateau, point_spread_mm
+from neuroct.aneurysm.sharpening import plateau, point_spread_mm
 from neuroct.aneurysm.tissue import Tissue
 from neuroct.errors import InputError
 from neuroct.grids import grow
@@ -49,7 +49,7 @@ def piloted(lattice: Lattice, inside_lps: np.ndarray, guess: Contrast, model: Ti
     for factor in GUESS_FACTORS:
         brightness = guess.scaled(factor).normalise(region)
         posteriors = model.posteriors(brightness)
-        level = factor * _lumen_level(brightness, posteriors, inside_lps, np.full(3, USUAL_SIGMA_MM))
+        level = factor * _lumen_level(brightness, posteriors, inside_lps)
         trials.append((_vesselness(brightness, posteriors, inside_lps), level))
         if trials[-1][0] > GOOD_GUESS_VESSELNESS:
             break
@@ -64,21 +64,22 @@ def calibrated(
     brightness = contrast.normalise(region)
     posteriors = model.posteriors(brightness)
     vesselness = _vesselness(brightness, posteriors, inside_lps)
+    if model.parameters.lumen_hu is None:
+        contrast = contrast.scaled(_lumen_level(brightness, posteriors, inside_lps))
+        brightness = contrast.normalise(region)
     foreign = (posteriors[Tissue.BONE] > 0.5) | (brightness.voxels < AIR_BRIGHTNESS)
     clear = ~grow(foreign, round(BONE_CLEARANCE_MM / lattice.step_mm))
     blur_mm = point_spread_mm(brightness, posteriors[Tissue.VESSEL] > 0.5, clear)
-    if model.parameters.lumen_hu is None:
-        contrast = contrast.scaled(_lumen_level(brightness, posteriors, inside_lps, blur_mm))
-    return Calibrated(contrast, blur_mm, contrast.normalise(region), posteriors, vesselness)
+    return Calibrated(contrast, blur_mm, brightness, posteriors, vesselness)
 
 
-def _lumen_level(brightness: Volume, posteriors: np.ndarray, inside_lps: np.ndarray, blur_mm: np.ndarray) -> float:
+def _lumen_level(brightness: Volume, posteriors: np.ndarray, inside_lps: np.ndarray) -> float:
     box = brightness.box_around(inside_lps, PILOT_MM)
     nearby = brightness.crop(box)
     lumen = joined_to(
         nearby.with_voxels((posteriors[Tissue.VESSEL][box] > 0.5) & (nearby.voxels > 0.45)), inside_lps[None]
     )
-    return plateau(nearby, lumen, blur_mm) if lumen.any() else 1.0
+    return plateau(nearby, lumen) if lumen.any() else 1.0
 
 
 def _vesselness(brightness: Volume, posteriors: np.ndarray, inside_lps: np.ndarray) -> float:

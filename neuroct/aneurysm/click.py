@@ -8,16 +8,18 @@ from scipy import ndimage
 
 from neuroct.aneurysm.contrast import Background, Contrast, background_of
 from neuroct.aneurysm.lattice import Lattice
+from neuroct.grids import grow
 from neuroct.separable import blur
 from neuroct.volume import Volume
 
-SNAP_MM = 2.3  # 2 mm from the true wall, which blur draws inward
+SNAP_MM = 2.6  # 2 mm from the true wall, which blur draws inward, along a ray that may be oblique
 SEARCH_MM = 4.5
 BACKGROUND_MM = 30.0
 SMOOTHING_MM = 0.55
 CORE_SLOPE_PER_MM = 0.2
 MOST_STARTS = 3
-RESTORE = 1.0
+CLIMB_MM = 1.2
+WELL_INSIDE = 0.7
 RAY_MM = np.arange(0.25, 40, 0.25)
 _HALF = np.array([ray for ray in itertools.product((-1, 0, 1), repeat=3) if ray > (0, 0, 0)])
 RAYS = np.stack([_HALF, -_HALF]) / np.linalg.norm(_HALF, axis=1, keepdims=True)
@@ -43,34 +45,39 @@ def starts_near(lattice: Lattice, click_lps: np.ndarray) -> list[Start]:
     """The bright structures that reach to within 2 mm of the click, nearest first; only the one clicked, if any."""
     background = background_of(lattice.scan.crop(lattice.scan.box_around(click_lps, BACKGROUND_MM)))
     patch = lattice.region(lattice.box_around(click_lps, SEARCH_MM + 2))
-    above = blur(patch.voxels, patch.spacing_mm, SMOOTHING_MM) - background.level
-    restored = above + RESTORE * (
-        above - blur(above, patch.spacing_mm, SMOOTHING_MM)
-    )  # what blur took from a small sac
-    slope = np.sqrt(sum(part**2 for part in np.gradient(above, lattice.step_mm)))
-    points_lps = patch.index_to_lps(np.moveaxis(np.indices(patch.shape), 0, -1))
-    distance_mm = np.linalg.norm(points_lps - click_lps, axis=-1)
-    bright = above > background.dimmest_lumen - background.level
-    # A voxel's width off a thin vessel's axis, the slope is already steep; its peak is a core all the same.
-    level_ground = (slope < CORE_SLOPE_PER_MM * above) | (above >= ndimage.maximum_filter(above, 3))
-    cores, count = ndimage.label(bright & level_ground & (distance_mm < SEARCH_MM), np.ones((3, 3, 3)))
-    nearest = [np.where(cores == core, distance_mm, np.inf).argmin() for core in range(1, count + 1)]
-    clicked, starts = above.flat[distance_mm.argmin()], []
-    for voxel in sorted(nearest, key=lambda voxel: distance_mm.flat[voxel]):
-        point_lps = points_lps.reshape(-1, 3)[voxel]
-        around = (cores == cores.flat[voxel]) & (np.linalg.norm(points_lps - point_lps, axis=-1) < 1.2)
-        peak = np.where(around, above, -np.inf).argmax()
-        point_lps, height = points_lps.reshape(-1, 3)[peak], float(above.flat[peak])
-        if above[distance_mm < SNAP_MM].max() > height / 2:
-            contrast = Contrast(background.level, background.level + max(height, float(restored.flat[peak])))
-            line_lps = np.linspace(click_lps, point_lps, 20)
-            entry_lps = line_lps[np.argmax(patch.with_voxels(above).sample(line_lps) > 0.7 * height)]
-            starts.append(
-                Start(point_lps, entry_lps, contrast, background, *_probed(lattice.scan, point_lps, contrast))
-            )
-            if clicked > 0.75 * height:
-                break
-    return starts[:MOST_STARTS]
+    above = patch.with_voxels(blur(patch.voxels, patch.spacing_mm, SMOOTHING_MM) - background.level)
+    unsmoothed = above.with_voxels(2 * above.voxels - blur(above.voxels, patch.spacing_mm, SMOOTHING_MM))
+    within_reach = above.sample(click_lps + RAYS[:, :, None] * np.linspace(0, SNAP_MM, 6)[:, None]).max()
+    starts = []
+    for peak_lps in _peaks(above, click_lps, background.dimmest_lumen - background.level):
+        height = float(above.sample(peak_lps))
+        if within_reach < height / 2:
+            continue
+        contrast = Contrast(background.level, background.level + max(height, float(unsmoothed.sample(peak_lps))))
+        line_lps = np.linspace(click_lps, peak_lps, 20)
+        inside = above.sample(line_lps) > WELL_INSIDE * height
+        radius_mm, walled_share = _probed(lattice.scan, peak_lps, contrast)
+        starts.append(Start(peak_lps, line_lps[inside.argmax()], contrast, background, radius_mm, walled_share))
+        if inside[0] or len(starts) == MOST_STARTS:
+            break
+    return starts
+
+
+def _peaks(above: Volume, click_lps: np.ndarray, least: float) -> list[np.ndarray]:
+    """A point in each core, where the brightness is level, on the side of the click. The nearest comes first."""
+    heights = above.voxels
+    slope = np.sqrt(sum(part**2 for part in np.gradient(heights, *above.spacing_mm)))
+    # A voxel's width off a thin vessel's axis, the slope is already steep; its top is a core all the same.
+    is_core = (heights > least) & ((slope < CORE_SLOPE_PER_MM * heights) | (heights >= grow(heights, 2)))
+    points_lps = above.index_to_lps(np.argwhere(is_core))
+    distances_mm = np.linalg.norm(points_lps - click_lps, axis=1)
+    cores, heights = ndimage.label(is_core, np.ones((3, 3, 3)))[0][is_core], heights[is_core]
+    order = np.argsort(distances_mm, kind="stable")[: np.count_nonzero(distances_mm < SEARCH_MM)]
+    peaks = []
+    for nearest in order[np.sort(np.unique(cores[order], return_index=True)[1])]:
+        around = (cores == cores[nearest]) & (np.linalg.norm(points_lps - points_lps[nearest], axis=1) < CLIMB_MM)
+        peaks.append(points_lps[around][heights[around].argmax()])
+    return peaks
 
 
 def _probed(scan: Volume, point_lps: np.ndarray, contrast: Contrast) -> tuple[float, float]:

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from neuroct.aneurysm.lattice import box_within, merged
+from neuroct.aneurysm.lattice import box_within, mask_on, merged
 from neuroct.aneurysm.lumen import OUTSIDE_MM
-from neuroct.aneurysm.result import AneurysmResult, mask_of
+from neuroct.aneurysm.result import AneurysmResult
 from neuroct.aneurysm.sac import Aneurysm
 from neuroct.errors import InputError
 from neuroct.grids import grow
@@ -23,12 +23,11 @@ def with_vessels(clicked: AneurysmResult, tree: AneurysmResult) -> AneurysmResul
         raise InputError("All vessels can be added only to aneurysms that were segmented from the same scan.")
     depth = merged([clicked.depth, tree.depth], -OUTSIDE_MM)
     keep_measured_walls(depth, clicked.depth, clicked.aneurysms)
-    lumen = surface_around(depth, 0)
     return replace(
         clicked,
-        lumen=lumen,
+        lumen=surface_around(depth, 0),
         scan_warnings=tuple(dict.fromkeys((*clicked.scan_warnings, *tree.scan_warnings))),
-        lumen_mask=mask_of(lumen, merged([clicked.lumen_mask, tree.lumen_mask], False)),
+        lumen_mask=mask_on(merged([clicked.lumen_mask, tree.lumen_mask], False), depth),
         depth=depth,
         regions=(*clicked.regions, *tree.regions),
     )

@@ -19,13 +19,13 @@ def diffuse(posteriors: np.ndarray, brightness: Volume, candidates: np.ndarray, 
     image_step = difference @ brightness.voxels.ravel()[candidates]
     openness = TIME_STEP / (1 + (image_step / BRIGHTNESS_EDGE) ** 2)
     gather = difference.T
-    maps = np.array(posteriors, order="C")
+    maps = np.array(posteriors[:2], order="C")  # the third is what they leave
     for _ in range(steps):
         fluxes = [difference @ values for values in maps]
-        conductance = openness / (1 + sum(flux**2 for flux in fluxes))
+        conductance = openness / (1 + fluxes[0] ** 2 + fluxes[1] ** 2 + (fluxes[0] + fluxes[1]) ** 2)
         for values, flux in zip(maps, fluxes, strict=True):
             values -= gather @ (conductance * flux)
-    return maps
+    return np.vstack([maps, np.maximum(1 - maps.sum(axis=0), 0)])
 
 
 def _differences(shape: tuple[int, ...], candidates: np.ndarray) -> sparse.csr_array:

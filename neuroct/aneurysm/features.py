@@ -36,7 +36,7 @@ def features_at(brightness: Volume, voxels: np.ndarray) -> np.ndarray:
         *differential_features(fine, voxels),
         *_surroundings(fine, brightness.spacing_mm, voxels),
     ]
-    return np.stack(columns, axis=1)
+    return np.stack(columns).T
 
 
 def gaussian_derivatives(image: Volume, sigma_mm: float) -> dict[tuple[int, ...], np.ndarray]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from neuroct.separable import apply_each, gaussian_matrix, spline_matrix
+from neuroct.separable import apply_each, gaussian_matrix, linear_matrix, spline_matrix
 from neuroct.volume import Box, Volume
 
 SPACING_RANGE_MM = (0.35, 0.55)  # finer adds time and no accuracy; coarser cannot carry the features
@@ -64,3 +64,13 @@ def merged(parts: Sequence[Volume], elsewhere: float) -> Volume:
         target = voxels[box_within(whole, part)]
         np.maximum(target, part.voxels, out=target)
     return whole
+
+
+def mask_on(scan: Volume, depth: Volume) -> Volume:
+    """Where a depth field of the lattice is positive, on the part of the scan's own grid that it covers."""
+    part = scan.crop(scan.box_around(depth.index_to_lps([(0, 0, 0), np.subtract(depth.shape, 1)])))
+    axes = zip(
+        depth.shape, depth.lps_to_index(part.origin_lps), part.spacing_mm / depth.spacing_mm, part.shape, strict=True
+    )
+    matrices = [linear_matrix(size, start + step * np.arange(count)) for size, start, step, count in axes]
+    return part.with_voxels(apply_each(matrices, depth.voxels) > 0)

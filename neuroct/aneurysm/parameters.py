@@ -66,12 +66,12 @@ class AneurysmParameters:
     weighting: Weighting = Weighting.INVERSE_DISTANCE
     contour: Contour = Contour.REGIONS
     neighbours: int = 10
-    diffusion_steps: int = 10
+    diffusion_steps: int = 8
     region_weight: float = 1.0
     boundary_weight: float = 1.0
     edge_sharpness: float = 10.0
-    level_set_steps: int = 8
-    sharpening_steps: int = 8
+    level_set_steps: int = 4
+    sharpening_steps: int = 6
     region_mm: float = 12.0
     lumen_hu: float | None = None
 

@@ -15,7 +15,7 @@ from neuroct.grids import grow
 from neuroct.volume import Volume
 
 CANDIDATE_RANGE = (0.25, 1.6)  # darker is background beyond doubt, and brighter is bone or metal
-BONE_CAUTION = 0.5  # a leak distorts a sac more than a wall that stops just short of bone
+BONE_CAUTION = 0.3  # a leak distorts a sac more than a wall that stops just short of bone
 POINT_REACH_MM = 1.0
 POSSIBLE_VESSEL = 0.35
 

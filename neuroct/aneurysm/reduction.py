@@ -22,9 +22,11 @@ class Reduction:
     layers: tuple[np.ndarray, ...]
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
+        columns = features.T  # one column per point keeps every loop long
         for number, layer in enumerate(self.layers):
-            features = (np.maximum(features, 0) if number else features) @ layer[:-1] + layer[-1]
-        return features
+            columns = layer[:-1].T @ (np.maximum(columns, 0, out=columns) if number else columns)
+            columns += layer[-1, :, None]
+        return columns.T
 
     def save(self, space: FeatureSpace) -> None:
         np.savez_compressed(FOLDER / f"{space}.npz", *self.layers)

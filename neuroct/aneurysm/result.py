@@ -81,8 +81,3 @@ class AneurysmResult:
 
 def about_sac(number: int, count: int, warning: str) -> str:
     return f"Aneurysm {number}: {warning}" if count > 1 else warning
-
-
-def mask_of(lumen: Mesh, scan: Volume) -> Volume:
-    part = scan.crop(scan.box_around(lumen.points_lps, 1.0))
-    return part.with_voxels(voxels_inside(lumen, part))

@@ -10,6 +10,7 @@ from neuroct.volume import Volume
 USUAL_SIGMA_MM = 0.4
 SIGMA_RANGE_MM = (0.2, 0.9)
 PROBE_SIGMA_MM = 0.3
+PLATEAU_SIGMA_MM = 0.5
 PRIOR_WALL_VOXELS = 10  # the usual blur counts as much as this many voxels of wall
 LUMEN_CEILING = 0.96  # noise clipped at the very plateau would thin the lumen
 
@@ -38,11 +39,11 @@ def point_spread_mm(brightness: Volume, vessel: np.ndarray, clear: np.ndarray) -
     return np.sqrt(np.clip(variance - PROBE_SIGMA_MM**2, *np.square(SIGMA_RANGE_MM)))
 
 
-def plateau(brightness: Volume, lumen: np.ndarray, sigma_mm: np.ndarray) -> float:
+def plateau(brightness: Volume, lumen: np.ndarray) -> float:
     """The lumen's brightness, from its deepest voxels, allowing for what blur takes from them."""
     depth = blur(lumen, brightness.spacing_mm, 0.8)
     deepest = lumen & (depth >= depth.max() - 0.15)
-    return float(np.median(brightness.voxels[deepest] / blur(lumen, brightness.spacing_mm, sigma_mm)[deepest]))
+    return float(np.median(brightness.voxels[deepest] / blur(lumen, brightness.spacing_mm, PLATEAU_SIGMA_MM)[deepest]))
 
 
 def lumen_share(brightness: Volume, vessel: np.ndarray, sigma_mm: np.ndarray, steps: int) -> np.ndarray:

@@ -13,12 +13,12 @@ from neuroct.aneurysm.classifiers import trained_classifier
 from neuroct.aneurysm.combining import keep_measured_walls
 from neuroct.aneurysm.feature_cache import FeatureCache
 from neuroct.aneurysm.guidance import Guidance
-from neuroct.aneurysm.lattice import Lattice, merged
+from neuroct.aneurysm.lattice import Lattice, mask_on, merged
 from neuroct.aneurysm.lumen import OUTSIDE_MM
 from neuroct.aneurysm.masks import WALL_SD_IN_VOXELS, cropped_mask, mask_surface
 from neuroct.aneurysm.parameters import AneurysmParameters
 from neuroct.aneurysm.posteriors import TissueModel
-from neuroct.aneurysm.result import AneurysmResult, about_sac, mask_of
+from neuroct.aneurysm.result import AneurysmResult, about_sac
 from neuroct.aneurysm.sac import find_aneurysm
 from neuroct.aneurysm.sampling import scan_name, user_points
 from neuroct.aneurysm.tissue import Tissue
@@ -62,7 +62,7 @@ def measure_aneurysms(
     warnings = [*sampling_warnings(scan), *warnings, *repeat_warnings(aneurysms)]
     lumen_hu = float(np.mean([one.lumen_hu for one in found]))
     return AneurysmResult(
-        lumen, aneurysms, tuple(warnings), parameters, lumen_hu, mask_of(lumen, lattice.scan), depth, regions
+        lumen, aneurysms, tuple(warnings), parameters, lumen_hu, mask_on(lattice.scan, depth), depth, regions
     )
 
 
@@ -83,7 +83,7 @@ def segment_vessels(
     warnings = (*sampling_warnings(scan), *contrast_warnings(arteries.background, arteries.contrast.lumen))
     lumen = surface_around(depth, 0)
     return AneurysmResult(
-        lumen, (), warnings, parameters, arteries.contrast.lumen, mask_of(lumen, lattice.scan), depth, regions
+        lumen, (), warnings, parameters, arteries.contrast.lumen, mask_on(lattice.scan, depth), depth, regions
     )
 
 
