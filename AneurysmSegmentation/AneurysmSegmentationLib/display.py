@@ -12,7 +12,7 @@ from neuroct.scene.models import write_mesh
 from neuroct.segments import VESSELS, Segment, sac_segment
 
 _LIFT_MM = 0.002  # a sac is drawn this far outside the lumen, or the two colours would flicker through each other
-_HANDLE_SCALE, _NO_HANDLE_SCALE = 2.2, 0.01
+_HANDLE_SCALE, _NO_HANDLE_SCALE = 2.6, 0.01
 
 
 def write_lumen(case: Case, lumen: Mesh) -> None:
@@ -60,11 +60,19 @@ def show_markups(case: Case) -> None:
             case.remove(sac.role(PLANE))
 
 
+def outline_segments(case: Case, editing: bool) -> None:
+    """The slices show the wall, which is finer than the voxels; but while they are edited, the segments' own outline."""
+    if segmentation := case.find("segmentation"):
+        segmentation.GetDisplayNode().SetVisibility2DOutline(editing)
+        for surface in surfaces(case):
+            surface.GetDisplayNode().SetVisibility2D(not editing)
+
+
 def _write_model(case: Case, role: str, mesh: Mesh, segment: Segment) -> None:
     if not case.find(role):
         display = case.ensure(role, "vtkMRMLModelNode", segment.name).GetDisplayNode()
         display.SetVisibility2D(True)
-        display.SetSliceIntersectionThickness(1 if segment is VESSELS else 2)
+        display.SetSliceIntersectionThickness(2)
         display.SetAmbient(0.15)
         display.SetSpecular(0.2)
         display.SetPower(20)

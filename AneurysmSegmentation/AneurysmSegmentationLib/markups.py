@@ -16,6 +16,7 @@ PARTS = (*CALIPER_KEYS, CURVE, PLANE)
 COLOURS = {"neck_mm": (0.35, 1.0, 0.45), "width_mm": (0.3, 0.85, 1.0), "depth_mm": (1.0, 0.55, 1.0)}
 NECK_COLOUR = (1.0, 1.0, 1.0)
 CURVE_POINTS = 12  # few enough to drag by hand, and enough to follow a saddle-shaped neck
+_CURVE_THICKNESS_IN_NECKS = 0.025
 _PLANE_SIZE_IN_WIDTHS, _LEAST_PLANE_MM = 1.6, 8.0
 
 
@@ -27,7 +28,11 @@ def draw(case: Case, sac: Sac, aneurysm: Aneurysm, suffix: str, held: Collection
         case.remove(sac.role(CURVE))
     elif CURVE not in held:
         points = sac.neck.get(CURVE) if "neck_curve" in aneurysm.edited else None
-        _move(_curve(case, sac, "Neck curve" + suffix), np.array(points or _spaced_evenly(aneurysm.neck.curve_lps)))
+        curve = _curve(case, sac, "Neck curve" + suffix)
+        curve.GetDisplayNode().SetLineDiameter(
+            round(_CURVE_THICKNESS_IN_NECKS * np.ptp(aneurysm.neck.curve_lps, axis=0).max(), 2)
+        )
+        _move(curve, np.array(points or _spaced_evenly(aneurysm.neck.curve_lps)))
     if (plane := case.find(sac.role(PLANE))) and PLANE not in held:
         _place_plane(plane, sac, aneurysm)
     sac.drawn = {part: _read(case, sac, part).tolist() for part in PARTS if case.find(sac.role(part))}
@@ -88,16 +93,19 @@ def stuck_to_surface(run: Run, index: int, sac: Sac, key: str, point_lps: np.nda
 
 def style_line(line: Any, key: str) -> None:
     """Calipers lie inside the sac, so they show through it."""
-    style_markups(line, COLOURS[key], glyph_scale=2.2, text_scale=3.0)
-    line.GetDisplayNode().SetOccludedVisibility(True)
-    line.GetDisplayNode().SetOccludedOpacity(0.9)
+    style_markups(line, COLOURS[key], glyph_scale=2.6, text_scale=3.0)
+    display = line.GetDisplayNode()
+    display.SetOccludedVisibility(True)
+    display.SetOccludedOpacity(1.0)
+    display.SetLineThickness(0.3)
+    _fade_off_slice(display)
 
 
-def label_line(line: Any, text: str) -> None:
-    """At its end: Slicer's own label stands at the middle, where all three lines cross."""
-    for end, label in zip(range(line.GetNumberOfControlPoints()), ("", text), strict=False):
-        if line.GetNthControlPointLabel(end) != label:
-            line.SetNthControlPointLabel(end, label)
+def label_line(line: Any, text: str, end: int = 1) -> None:
+    """At one end: Slicer's own label stands at the middle, where all three lines cross."""
+    for index in range(line.GetNumberOfControlPoints()):
+        if line.GetNthControlPointLabel(index) != (label := text if index == end else ""):
+            line.SetNthControlPointLabel(index, label)
 
 
 def _draw_caliper(case: Case, sac: Sac, aneurysm: Aneurysm, key: str, name: str, held: bool) -> None:
@@ -112,8 +120,7 @@ def _draw_caliper(case: Case, sac: Sac, aneurysm: Aneurysm, key: str, name: str,
     line.SetName(name)
     if not held:
         _move(line, np.array([caliper.start_lps, caliper.end_lps]))
-        if not line.GetNthControlPointLabel(1).startswith(f"{QUANTITIES[key].label} "):
-            label_line(line, QUANTITIES[key].label)
+        label_line(line, QUANTITIES[key].label)
 
 
 def _curve(case: Case, sac: Sac, name: str) -> Any:
@@ -123,10 +130,16 @@ def _curve(case: Case, sac: Sac, name: str) -> Any:
         display = curve.GetDisplayNode()
         display.SetPropertiesLabelVisibility(False)
         display.SetCurveLineSizeMode(display.UseLineDiameter)
-        display.SetLineDiameter(0.12)
+        _fade_off_slice(display)
         display.SetOccludedVisibility(True)
     curve.SetName(name)
     return curve
+
+
+def _fade_off_slice(display: Any) -> None:
+    """By default a slice shows lines that lie up to a centimetre away, where they seem to miss the wall."""
+    display.SetLineColorFadingStart(0.6)
+    display.SetLineColorFadingEnd(1.5)
 
 
 def _place_plane(plane: Any, sac: Sac, aneurysm: Aneurysm) -> None:

@@ -75,9 +75,10 @@ def remove_click(case: Case, click_lps: Any) -> None:
             clicks.RemoveNthControlPoint(index)
 
 
-def lock_clicks(case: Case) -> None:
-    """A drag that was meant for a caliper must not take a click to another sac."""
+def retire_clicks(case: Case) -> None:
+    """Once measured, a click is only in the way: a drag that was meant for a caliper could take it to another sac."""
     clicks = case.find("clicks")
     for index in range(clicks.GetNumberOfControlPoints() if clicks else 0):
         if clicks.GetNthControlPointPositionStatus(index) == clicks.PositionDefined:
             clicks.SetNthControlPointLocked(index, True)
+            clicks.SetNthControlPointVisibility(index, False)

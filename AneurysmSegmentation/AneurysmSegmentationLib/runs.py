@@ -22,6 +22,7 @@ from neuroct.aneurysm import (
     segment_vessels,
     with_vessels,
 )
+from neuroct.aneurysm.masks import cropped_mask, mask_surface
 from neuroct.aneurysm.sac import Aneurysm
 from neuroct.errors import InputError
 from neuroct.mesh import Mesh
@@ -93,7 +94,11 @@ def measure_given(source: Source, request: Request, progress: Progress) -> Run:
 def measure_edited(source: Source, request: Request, edited: Snapshot, earlier: list[str], progress: Progress) -> Run:
     """The segments as the user left them. `earlier` are the warnings about the scan from before the edits."""
     started = time.perf_counter()
-    result = measure_lumen(_on_grid(edited.volume, source.scan), request.clicks_lps, progress=progress)
+    mask = _on_grid(edited.volume, source.scan)
+    if len(request.clicks_lps):
+        result = measure_lumen(mask, request.clicks_lps, progress=progress)
+    else:
+        result = AneurysmResult(mask_surface(mask), lumen_mask=cropped_mask(mask))
     result = replace(result, scan_warnings=(*(f"Before the edits: {text}" for text in earlier), *result.scan_warnings))
     return Run(source, request, result, time.perf_counter() - started)
 

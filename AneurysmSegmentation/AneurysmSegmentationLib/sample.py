@@ -14,6 +14,8 @@ from neuroct.volume import Volume
 SACS_LPS = np.array([(0.0, 0.0, 0.0), (14.0, -0.5, -4.5)])
 WIDTHS_MM = np.array([7.0, 4.6])
 VEIN_LPS = np.array([0.0, 0.0, 4.6])
+BONE_LPS = np.array([0.0, 4.0, -10.0])  # in the cortex, at the top of a ball
+_BONE_RADIUS_MM = 10.0
 _LUMEN_HU, _VEIN_HU = 350.0, 330.0
 _WINDOW_HU = (-100.0, 500.0)
 
@@ -29,7 +31,7 @@ def add_aneurysm_phantom(scene: Any, growth_mm: float = 0.0, *, vein: bool = Fal
 def _phantom(growth_mm: float, vein: bool) -> Volume:
     grid, along = empty_cube(48, fine_mm=1 / 3), np.arange(-26, 26, 0.25)
     anatomy = grid.with_voxels(np.full(grid.shape, BRAIN_HU, np.float32))
-    bone = balls(grid, (-4, 19, -12), 12)
+    bone = balls(grid, BONE_LPS - (0, 0, _BONE_RADIUS_MM - CORTEX_MM / 2), _BONE_RADIUS_MM)
     anatomy = fill(fill(anatomy, bone, CORTEX_HU), bone - CORTEX_MM, MARROW_HU)
     if vein:
         anatomy = fill(anatomy, balls(grid, VEIN_LPS + np.outer(along, (0, 1, 0)), 1.1), _VEIN_HU)

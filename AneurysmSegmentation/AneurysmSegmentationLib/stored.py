@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from AneurysmSegmentationLib import display, maps, markups, segments
-from AneurysmSegmentationLib.parameters import Request, lock_clicks
+from AneurysmSegmentationLib.parameters import Request, retire_clicks
 from AneurysmSegmentationLib.runs import Run
 from AneurysmSegmentationLib.sacs import Sac, corrected, read_sacs, sacs_at, write_sacs
 from AneurysmSegmentationLib.sources import Source
@@ -81,7 +81,7 @@ def store_run(case: Case, run: Run, *, segmentation_edited: bool, keep_correctio
     if run.source.file:  # a model from elsewhere shows itself
         display.write_lumen(case, run.result.lumen)
     maps.update_maps(case, run.result)
-    lock_clicks(case)
+    retire_clicks(case)
     store_corrections(case, shown := Shown(run, case.get("stamp")), sacs)
     display.show_markups(case)
     return shown

@@ -56,6 +56,7 @@ def write_values(case: Case, outdated: bool = False) -> None:
         for value in values_of(record, index, sac).values():
             cells = ("", "", "", "", "out of date") if outdated else _cells(value)
             rows.append((sac_segment(index + 1).name, value.row.label, value.row.quantity.unit, *cells))
+    rows += [("", "Warning", *[""] * 5, warning) for warning in record["warnings"]]
     header = ("Aneurysm", "Measure", "Unit", "Value", "90 % interval", "Projected", "View", "Source")
     write_table(case.ensure("table", "vtkMRMLTableNode", "Aneurysm measurements"), header, rows)
 

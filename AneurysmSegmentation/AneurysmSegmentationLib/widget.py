@@ -7,7 +7,7 @@ import qt
 import slicer
 from slicer.i18n import tr as _
 
-from AneurysmSegmentationLib import segments
+from AneurysmSegmentationLib import display, segments
 from AneurysmSegmentationLib.logic import AneurysmSegmentationLogic
 from AneurysmSegmentationLib.parameters import Request
 from AneurysmSegmentationLib.sections.agreement import Agreement
@@ -51,8 +51,8 @@ class AneurysmSegmentationWidget(CasePanel):
 
     def enter(self) -> None:
         super().enter()
-        for key in self.keys.values():
-            key.enabled = True
+        if self.case:
+            display.outline_segments(self.case, editing=False)
 
     def exit(self) -> None:
         super().exit()
@@ -63,7 +63,8 @@ class AneurysmSegmentationWidget(CasePanel):
     def cleanup(self) -> None:
         super().cleanup()
         for key in self.keys.values():
-            key.setParent(None)
+            key.enabled = False
+            key.deleteLater()
 
     def forget(self) -> None:
         self.results.label_calipers(None)
@@ -81,6 +82,8 @@ class AneurysmSegmentationWidget(CasePanel):
                 self.is_following = self.follower.catch_up(state) or self.job.running
             if state.record:
                 write_values(case, outdated=bool(state.outdated))
+        for key in self.keys.values():
+            key.enabled = True
         allow(ui.clickButton, None if case else self.obstacle)
         ui.clickButton.text = _("Click another aneurysm") if state.sacs else _("Click an aneurysm")
         nothing = case and Request.of(case).is_empty and not state.record

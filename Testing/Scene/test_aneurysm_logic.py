@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 from AneurysmSegmentationLib import stored
 from AneurysmSegmentationLib.logic import AneurysmSegmentationLogic
 from AneurysmSegmentationLib.sacs import CALIPER_KEYS, CURVE, PLANE
-from AneurysmSegmentationLib.sample import SACS_LPS, VEIN_LPS, WIDTHS_MM, add_aneurysm_phantom
+from AneurysmSegmentationLib.sample import BONE_LPS, SACS_LPS, VEIN_LPS, WIDTHS_MM, add_aneurysm_phantom
 from neuroct.aneurysm import AneurysmParameters, Classifier, Tissue, measure_aneurysms
 from neuroct.aneurysm.sac import Coil, View
 from neuroct.errors import InputError
@@ -178,7 +178,7 @@ def test_a_background_point_removes_a_vein_without_new_features(scene, logic):
 
 @pytest.mark.parametrize("name", ["set.json", "set.csv"])
 def test_a_set_collects_points_over_scans_and_can_replace_the_bundled_one(scene, logic, scan, tmp_path, name):
-    places = {Tissue.VESSEL: SACS_LPS, Tissue.BACKGROUND: [(0, -12, 0), (9, 9, 9)], Tissue.BONE: [(-4, 7.5, -12)]}
+    places = {Tissue.VESSEL: SACS_LPS, Tissue.BACKGROUND: [(0, -12, 0), (9, 9, 9)], Tissue.BONE: [BONE_LPS]}
     other = add_aneurysm_phantom(scene, vein=True)
     for node in (scan, other, scan):
         for tissue, points in places.items():
@@ -228,6 +228,16 @@ def test_edited_segments_are_measured_as_they_are_and_kept_until_discarded(logic
     assert np.count_nonzero(labels_of(logic, scan).voxels) == np.count_nonzero(edited.voxels)
     logic.reset(scan, 1).run()
     assert logic.measure(scan, discard_edits=True).run()["aneurysms"][0] == before
+
+
+def test_all_vessels_can_be_cleaned_up_before_the_first_click(scene, logic):
+    scan = add_aneurysm_phantom(scene)
+    logic.set_all_vessels(scan, True)
+    logic.measure(scan).run()
+    paint(logic, scan, lambda labels, heights_mm: labels * (heights_mm < 5))
+    assert logic.measure(scan).run()["edited"] == ["segmentation"]
+    assert click(logic, scan, SACS_LPS[0])["aneurysms"][0]["width_mm"] == pytest.approx(WIDTHS_MM[0], abs=0.5)
+    assert read_mesh(logic.case(scan).find("lumen")).points_lps[:, 2].max() < 5.5
 
 
 def test_repainting_sac_as_vessel_moves_the_neck(logic, scan):
@@ -290,7 +300,7 @@ def test_a_scan_and_click_under_a_transform_measure_as_when_hardened(scene, logi
 
 def test_a_saved_scene_has_everything_and_exports_what_it_shows(scene, logic, scan, tmp_path):
     logic.set_parameters(scan, AneurysmParameters(classifier=Classifier.GAUSSIAN))
-    write_points(logic.points(scan, Tissue.BONE), np.array([(-4, 7.5, -12)]))
+    write_points(logic.points(scan, Tissue.BONE), np.array([BONE_LPS]))
     logic.measure(scan).run()
     raise_plane(logic, scan, 1)
     logic.pin(scan, 1, "width_mm", lps_to_ras(ACROSS_THE_DOME_LPS), FROM_THE_FRONT).run()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import slicer
 from slicer.i18n import tr as _
 
-from AneurysmSegmentationLib import markups, segments
+from AneurysmSegmentationLib import display, markups, segments
 from AneurysmSegmentationLib.sacs import CALIPER_KEYS, CURVE, PLANE
 from AneurysmSegmentationLib.sections.rendering import MIP
 from AneurysmSegmentationLib.sections.state import State
@@ -118,6 +118,7 @@ class Corrections:
     def _edit(self) -> None:
         scan, segmentation = self._panel.scan_node, self._segmentation()
         segmentation.SetDisplayVisibility(True)
+        display.outline_segments(self._panel.chosen, editing=True)
         own_scan = segmentation.GetNodeReference(segmentation.GetReferenceImageGeometryReferenceRole())
         open_segment_editor(segmentation, own_scan if scan is segmentation else scan)
 

@@ -10,6 +10,7 @@ from slicer.i18n import tr as _
 
 from AneurysmSegmentationLib import markups, segments, training
 from AneurysmSegmentationLib.parameters import Request, remove_click
+from AneurysmSegmentationLib.sections.rendering import COMPOSITE
 from AneurysmSegmentationLib.sections.state import State
 from AneurysmSegmentationLib.sections.views import camera_view, view_under_mouse
 from AneurysmSegmentationLib.stored import MARKUPS_MOVED, SCAN_CHANGED
@@ -71,7 +72,7 @@ class Follower:
         present = bool(new) or not panel.state.record
         task = panel.logic.measure(case.scan_node, discard_edits=discard_edits)
         self._measuring = self._taking_back(task, new[-1]) if new else task
-        panel.start(self._measuring, lambda record: panel.views.present() if record and present else None)
+        panel.start(self._measuring, lambda record: self._present() if record and present else None)
 
     def watch(self, state: State) -> None:
         panel, case = self._panel, self._panel.chosen
@@ -90,6 +91,11 @@ class Follower:
         changes = (slicer.vtkMRMLModelNode.MeshModifiedEvent, slicer.vtkMRMLDisplayableNode.DisplayModifiedEvent)
         panel.watch(case.scan_node if panel.logic.is_lumen(case.scan_node) else None, *_EDITS, *changes)
         panel.watch(case.node, "ModifiedEvent")
+
+    def _present(self) -> None:
+        if self._panel.rendering.technique == COMPOSITE:  # it would cover the result
+            self._panel.rendering.hide()
+        self._panel.views.present()
 
     def _wish(self) -> str:
         case = self._panel.chosen
@@ -138,6 +144,7 @@ class Follower:
         panel, held, view = self._panel, self._held, self._view or camera_view()
         if not panel.case or panel.job.running:
             return
+        held = held if panel.logic.is_loaded(panel.scan_node) else None  # it may be let go before the run ends
         outdated, released = panel.logic.outdated(panel.scan_node), self._dragged and not held
         if outdated == MARKUPS_MOVED or (released and not outdated):
             self._dragged, self._view = bool(held), self._view if held else None

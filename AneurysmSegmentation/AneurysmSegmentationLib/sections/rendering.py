@@ -1,5 +1,6 @@
 """The scan itself in the 3D view: a volume rendering to click on, or a MIP to compare with."""
 
+import json
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +19,15 @@ if TYPE_CHECKING:
 
 MIP, COMPOSITE = slicer.vtkMRMLViewNode.MaximumIntensityProjection, slicer.vtkMRMLViewNode.Composite
 _MIP_MARGIN_MM = 7.0  # enough for the parent artery; more brings the skull base in front of it
+_MIP_OPACITY = 0.7  # so that the calipers show through
+_MIP_LOOK = {
+    "BackgroundColor": (0, 0, 0),
+    "BackgroundColor2": (0, 0, 0),
+    "AxisLabelsVisible": 0,
+    "BoxVisible": 0,
+    "UseDepthPeeling": 0,  # it renders a volume in layers, whose maxima do not add up to a MIP
+}
+_OWN_LOOK = "NeuroCT.LookBeforeMIP"
 _OPAQUE_BY = 0.1  # of the window, above its level
 
 
@@ -93,7 +103,7 @@ class Rendering:
         colours, opacity = vtkColorTransferFunction(), vtkPiecewiseFunction()
         if self.technique == MIP:
             colours.AddRGBSegment(low, 0, 0, 0, high, 1, 1, 1)
-            opacity.AddSegment(low, 1, high, 1)
+            opacity.AddSegment(low, _MIP_OPACITY, high, _MIP_OPACITY)
         else:
             colours.AddRGBSegment(level, 0.75, 0.45, 0.35, high, 1, 0.97, 0.9)
             opacity.AddSegment(level - _OPAQUE_BY * (high - low), 0, level + _OPAQUE_BY * (high - low), 1)
@@ -105,5 +115,12 @@ class Rendering:
 
 
 def _set_technique(technique: int) -> None:
+    """What a MIP changes in a view is put back afterwards."""
     for view in slicer.util.getNodesByClass("vtkMRMLViewNode"):
+        own = json.loads(view.GetAttribute(_OWN_LOOK) or "{}") or {
+            name: getattr(view, f"Get{name}")() for name in _MIP_LOOK
+        }
+        view.SetAttribute(_OWN_LOOK, json.dumps(own) if technique == MIP else "")
         view.SetRaycastTechnique(technique)
+        for name, value in (_MIP_LOOK if technique == MIP else own).items():
+            getattr(view, f"Set{name}")(value)

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+import numpy as np
 from slicer.i18n import tr as _
 
 from AneurysmSegmentationLib import markups
@@ -64,8 +65,11 @@ class Results:
         panel, values = self._panel, state.values if state else {}
         for key in CALIPER_KEYS if panel.state.number else ():
             if line := panel.chosen.find(panel.state.sac.role(key)):
-                length = f" {QUANTITIES[key].text(values[key].row.value)}" if key in values else ""
-                markups.label_line(line, _(QUANTITIES[key].label) + length)
+                name = _(QUANTITIES[key].label)
+                if value := values.get(key):
+                    markups.label_line(line, f"{name} {QUANTITIES[key].text(value.row.value)}", _free_end(value))
+                else:
+                    markups.label_line(line, name)
 
     def _select(self, number: int) -> None:
         self._panel.logic.select(self._panel.scan_node, number).run()
@@ -73,6 +77,14 @@ class Results:
 
     def _show_value(self, row: int) -> None:
         self._panel.views.go_to([value for key, value in self._panel.state.values.items() if key in _MAIN_KEYS][row])
+
+
+def _free_end(value: Value) -> int:
+    """Labels run to the right, so from the end on the right they do not cover the sac. The depth's is at the dome."""
+    if value.row.key == "depth_mm" or not (value.caliper and value.view):
+        return 1
+    right = np.cross(value.view.direction_lps, value.view.up_lps)
+    return int((value.caliper.end_lps - value.caliper.start_lps) @ right > 0)
 
 
 def _aneurysm_row(number: int, entry: dict, current: bool) -> Row:

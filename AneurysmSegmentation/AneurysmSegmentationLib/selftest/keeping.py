@@ -4,7 +4,7 @@ import numpy as np
 import slicer
 from scipy.spatial.transform import Rotation
 
-from AneurysmSegmentationLib.sample import SACS_LPS
+from AneurysmSegmentationLib.sample import BONE_LPS, SACS_LPS
 from AneurysmSegmentationLib.sections.results import BLANK
 from AneurysmSegmentationLib.selftest.steps import click_sac, cut_plane_at, load, measure, pin_width, shown, source
 from neuroct.panel.driver import Driver, cell, node_ids
@@ -51,7 +51,7 @@ def a_saved_scene_brings_everything_back(driver: Driver) -> None:
     click_sac(driver, SACS_LPS[1])
     driver.click_row(results.aneurysms, "Aneurysm 1")
     driver.click(ui.boneButton)
-    driver.click_in_slice((-4, 7.5, -12))
+    driver.click_in_slice(BONE_LPS)
     ui.neighboursSpinBox.value = 15
     driver.settle()
     cut_plane_at(driver, -1)

@@ -3,7 +3,7 @@
 import numpy as np
 import slicer
 
-from AneurysmSegmentationLib.sample import SACS_LPS, VEIN_LPS, WIDTHS_MM
+from AneurysmSegmentationLib.sample import BONE_LPS, SACS_LPS, VEIN_LPS, WIDTHS_MM
 from AneurysmSegmentationLib.selftest.steps import measure, shown
 from neuroct.aneurysm import AneurysmParameters, Tissue
 from neuroct.files.training import read_training_set
@@ -11,7 +11,7 @@ from neuroct.panel.driver import Driver
 from neuroct.scene.models import read_mesh
 from neuroct.scene.volumes import snapshot_volume
 
-_POINTS_LPS = {Tissue.VESSEL: SACS_LPS[1], Tissue.BACKGROUND: (0, -10, 0), Tissue.BONE: (-4, 7.5, -12)}
+_POINTS_LPS = {Tissue.VESSEL: SACS_LPS[1], Tissue.BACKGROUND: (0, -10, 0), Tissue.BONE: BONE_LPS}
 
 
 def _place(driver: Driver, tissue: Tissue, *points_lps: np.ndarray) -> None:
@@ -55,7 +55,7 @@ def a_set_collects_two_scans_and_replaces_the_bundled_one(driver: Driver) -> Non
 def the_maps_are_laid_over_the_slices(driver: Driver) -> None:
     measure(driver)
     layers = slicer.mrmlScene.GetFirstNodeByClass("vtkMRMLSliceCompositeNode")
-    places = {"Vessel": SACS_LPS[0], "Background": _POINTS_LPS[Tissue.BACKGROUND], "Bone": (-4, 8, -11)}
+    places = {"Vessel": SACS_LPS[0], "Background": _POINTS_LPS[Tissue.BACKGROUND], "Bone": BONE_LPS}
     for name, point_lps in places.items():
         driver.pick(driver.ui.mapComboBox, f"{name} probability")
         assert (
