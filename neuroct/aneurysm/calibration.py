@@ -25,12 +25,13 @@ AIR_BRIGHTNESS = -0.3
 
 @dataclass(frozen=True, eq=False)
 class Calibrated:
-    """A classified region. `vesselness` is the vessel probability at the point that it was calibrated on."""
+    """A classified region. `foreign` is its bone and air, and `vesselness` the probability at the point given."""
 
     contrast: Contrast
     blur_mm: np.ndarray
     brightness: Volume
     posteriors: np.ndarray
+    foreign: Volume
     vesselness: float
 
 
@@ -70,7 +71,7 @@ def calibrated(
     foreign = (posteriors[Tissue.BONE] > 0.5) | (brightness.voxels < AIR_BRIGHTNESS)
     clear = ~grow(foreign, round(BONE_CLEARANCE_MM / lattice.step_mm))
     blur_mm = point_spread_mm(brightness, posteriors[Tissue.VESSEL] > 0.5, clear)
-    return Calibrated(contrast, blur_mm, brightness, posteriors, vesselness)
+    return Calibrated(contrast, blur_mm, brightness, posteriors, brightness.with_voxels(foreign), vesselness)
 
 
 def _lumen_level(brightness: Volume, posteriors: np.ndarray, inside_lps: np.ndarray) -> float:

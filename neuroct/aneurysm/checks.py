@@ -10,14 +10,13 @@ from neuroct.aneurysm.connectivity import reaches_edge
 from neuroct.aneurysm.contrast import CORTEX_HU, Background
 from neuroct.aneurysm.lumen import Lumen
 from neuroct.aneurysm.sac import Aneurysm
-from neuroct.aneurysm.tissue import Tissue
 from neuroct.volume import Volume
 
 THICKEST_SLICE_MM = 1.5
 METAL_HU, METAL_REACH_MM = 2800.0, 5.0
 LEAST_ARTERIAL_HU = 150.0
-DOUBTFUL_VESSELNESS = 0.6
-BONE_CONTACT_SHARE = 0.35
+DOUBTFUL_VESSELNESS = 0.7
+CONTACT_MM, MOST_CONTACT_SHARE = 0.7, 0.3
 
 
 def sampling_warnings(scan: Volume) -> list[str]:
@@ -57,12 +56,9 @@ def sac_warnings(scan: Volume, aneurysm: Aneurysm, region: Calibrated, backgroun
             "Metal, such as a clip or coils, lies beside the sac. It is left out, but its streaks may distort the wall."
         )
     outward = wall_lps - wall_lps.mean(axis=0)
-    beyond_lps = wall_lps + 0.6 * outward / np.linalg.norm(outward, axis=1, keepdims=True)
-    if (
-        np.mean(region.brightness.with_voxels(region.posteriors[Tissue.BONE]).sample(beyond_lps) > 0.5)
-        > BONE_CONTACT_SHARE
-    ):
-        warnings.append("Much of the sac lies against bone, where its wall is hard to see. Check the outline.")
+    beyond_lps = wall_lps + CONTACT_MM * outward / np.linalg.norm(outward, axis=1, keepdims=True)
+    if region.foreign.sample(beyond_lps, order=0).mean() > MOST_CONTACT_SHARE:
+        warnings.append("Much of the sac lies against bone or air, where its wall is hard to place. Check the outline.")
     return warnings
 
 
