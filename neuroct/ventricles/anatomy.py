@@ -28,7 +28,7 @@ WIDE_CUT_MM = 30.0  # and this much more amid a wide space
 BLOOD_FULLNESS, CLOT_EDGE = 0.7, 0.3
 MOST_LOG_ODDS, CLAIMED_LOG_ODDS = 3.0, 30.0
 LEAST_SUPPORT, SURE_SUPPORT = 0.06, 0.4
-NARROW, OPEN, VERY_OPEN = 0.55, 0.7, 0.9
+NARROW, OPEN, VERY_OPEN = 0.6, 0.75, 0.95
 LEAST_CLOT_MM3 = 300.0
 
 
@@ -36,12 +36,14 @@ LEAST_CLOT_MM3 = 300.0
 class Anatomy:
     """Labels on the coarse grid: of the ventricles' CSF, and of the blood in them.
 
-    `open_border_mm2` is the area over which the lateral ventricles were cut from other CSF with no wall between.
+    `open_border_mm2` is the area over which the lateral ventricles were cut from other CSF with no wall between, and
+    `bulge_ml` how much of them lies amid a large space that the other side lacks.
     """
 
     csf: np.ndarray
     blood: np.ndarray
     open_border_mm2: float
+    bulge_ml: float
 
     def bloody_parts(self, grid: Volume) -> list[int]:
         """The lateral ventricles that hold a clot."""
@@ -72,7 +74,12 @@ def find_anatomy(head: Head, fluid: Fluid, pose: Pose, prior: Prior, points: Poi
     )
     border = net.crossing(is_lateral) & net.crossing(ventricle) & net.on_edges(~is_blood & (claims == 0))
     border &= (net.on_edges(net.openness) > OPEN) | ~net.on_edges(~odds.is_cyst)
-    return Anatomy(net.painted(labels * ~is_blood), net.painted(labels * is_blood), float(areas_mm2[border].sum()))
+    return Anatomy(
+        csf=net.painted(labels * ~is_blood),
+        blood=net.painted(labels * is_blood),
+        open_border_mm2=float(areas_mm2[border].sum()),
+        bulge_ml=np.count_nonzero(is_lateral & odds.is_bulge & (claims == 0)) * net.grid.voxel_mm3 / 1000,
+    )
 
 
 def _worth_deciding(net: Net, log_odds: np.ndarray) -> np.ndarray:

@@ -28,6 +28,7 @@ LATERAL, THIRD, FOURTH, OTHER_CSF = (4, 5, 43, 44), (14,), (15,), (24, 72)
 INTRACRANIAL = (*range(1, 500), 514)
 LEFT_BRAIN, RIGHT_BRAIN = (2, 3), (41, 42)
 ROUNDS = 2
+INVERSIONS = 3  # fixed-point steps towards the inverse of a warp
 SMOOTHING_MM = 1.0
 
 
@@ -58,9 +59,9 @@ def read_head(path: Path) -> LabelledHead:
 def build_prior(heads: Sequence[LabelledHead]) -> Prior:
     """Each head is registered to the mean as a scan would be, so the prior is as uncertain as that registration."""
     unbent = np.zeros((3, *DEEP_GRID.shape), np.float32)
-    prior = _mean(heads, [Warp(head.upright, unbent) for head in heads])
+    prior = _mean(heads, [Warp(head.upright, unbent) for head in heads], inversions=0)
     for _ in range(ROUNDS):
-        prior = _mean(heads, [_register(head, prior) for head in heads])
+        prior = _mean(heads, [_register(head, prior) for head in heads], INVERSIONS)
     return prior
 
 
@@ -71,7 +72,7 @@ def _register(head: LabelledHead, prior: Prior) -> Warp:
     return find_warp(csf, core, find_pose(csf, core, intracranial.voxels > 0.5, core, prior), prior)
 
 
-def _mean(heads: Sequence[LabelledHead], warps: Sequence[Warp]) -> Prior:
+def _mean(heads: Sequence[LabelledHead], warps: Sequence[Warp], inversions: int) -> Prior:
     points = GRID.index_to_lps(np.moveaxis(np.indices(GRID.shape), 0, -1))
     total = np.zeros((len(heads[0].shares), *GRID.shape), np.float32)
     for head, warp in zip(heads, warps, strict=True):
@@ -79,8 +80,8 @@ def _mean(heads: Sequence[LabelledHead], warps: Sequence[Warp]) -> Prior:
         total[0] += head.shares[0].sample(posed_lps) * head.shares[0].contains(posed_lps)
         inside = head.shares[0].sample(posed_lps, order=0) > 0
         source_lps = posed_lps[inside]
-        for _ in range(4):  # inverts the warp
-            source_lps += 0.7 * (posed_lps[inside] - warp.pose.to_patient(warp.to_prior(source_lps)))
+        for _ in range(inversions):
+            source_lps += 0.85 * (posed_lps[inside] - warp.pose.to_patient(warp.to_prior(source_lps)))
         for mean, share in zip(total[1:], head.shares[1:], strict=True):
             mean[inside] += share.sample(source_lps)
     symmetric = (total + total[..., ::-1]) / (2 * len(heads))

@@ -22,7 +22,7 @@ LEAST_DRAIN_MM, STRAIGHT_MM = 28.0, 2.5
 LEAST_VESSEL_MM, LEAST_VESSELS_MM, FALX_MM = 14.0, 40.0, 8.0
 ARTERIES_BELOW_MM = 15.0  # in the prior; the large arteries lie around the base of the brain
 LEAST_OPEN_BORDER_MM2 = 100.0
-LEAST_DARK_BRAIN_ML = 3.0
+LEAST_DARK_BRAIN_ML, LEAST_BULGE_ML = 3.0, 2.0
 LEAST_LATERAL_ML, MOST_UNEVEN, UNEVEN_ML = 0.5, 2.0, 5.0
 THICKEST_SLICE_MM = 7.5
 
@@ -52,6 +52,9 @@ def scan_warnings(
 ) -> tuple[str, ...]:
     grid, voxel_ml = head.hu, head.hu.voxel_mm3 / 1000
     beside = grow((anatomy.csf | anatomy.blood) > 0, steps_for(grid, 4.0))
+    beside_lateral = grow((anatomy.csf > 0) & (anatomy.csf < Part.THIRD), steps_for(grid, 4.0))
+    dark_lps = grid.index_to_lps(np.argwhere(fluid.dark_brain & beside_lateral))
+    dark_ml = np.count_nonzero(pose.to_prior(dark_lps)[:, 2] > 0) * voxel_ml  # the basal cisterns often read as dark
     dense = (grid.voxels > DENSE_HU) & shrink(head.intracranial, steps_for(grid, 5.0))
     drains, vessels_mm = _drains_and_vessels_mm(grid, dense, beside, pose)
     blood_ml = np.count_nonzero(anatomy.blood) * voxel_ml
@@ -66,8 +69,10 @@ def scan_warnings(
         "disturb the outline.": drains > 0,
         "A lateral ventricle runs into another CSF space, such as a cyst or an old infarct, with no wall between. "
         "Check the border, and correct it with points.": anatomy.open_border_mm2 > LEAST_OPEN_BORDER_MM2,
+        "One lateral ventricle bulges where the other does not. If that space is a cyst or an old infarct, remove "
+        'it with a "not ventricle" point.': anatomy.bulge_ml > LEAST_BULGE_ML,
         "Dark brain lies against the ventricles, as in an infarct, oedema or white matter disease. It was left out: "
-        "check the outline there.": np.count_nonzero(fluid.dark_brain & beside) * voxel_ml > LEAST_DARK_BRAIN_ML,
+        "check the outline there.": dark_ml > LEAST_DARK_BRAIN_ML,
         f"The slices are {scan.spacing_mm[0]:.0f} mm apart, which is too coarse for the third and fourth ventricles "
         "and the temporal horns.": scan.spacing_mm[0] > THICKEST_SLICE_MM,
     }

@@ -103,6 +103,8 @@ def _white_matter_hu(smooth: Volume, core: np.ndarray, csf_hu: float, healthy_hu
     mixed = grow(pure, steps_for(smooth, 2.0))
     shell = grow(pure, steps_for(smooth, 4.5) * [0, 1, 1]) & ~mixed & (hu < healthy_hu + BLOOD_ABOVE_MEAN_HU)
 
+    shell &= blur(pure, smooth.spacing_mm, RIM_SIGMA_MM) < 0.4  # the septum is no rim
+
     def mean_of(mask: np.ndarray) -> np.ndarray:
         weight = blur(mask, smooth.spacing_mm, RIM_SIGMA_MM) + 0.003
         return healthy_hu + blur((hu - healthy_hu) * mask, smooth.spacing_mm, RIM_SIGMA_MM) / weight

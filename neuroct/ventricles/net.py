@@ -59,7 +59,7 @@ def net_of(fullness: Volume, among: np.ndarray) -> Net:
         voxels=voxels,
         points_lps=fullness.index_to_lps(indices),
         fullness=fullness.voxels[voxels],
-        openness=blur(fullness.voxels, fullness.spacing_mm, OPENNESS_SIGMA_MM)[voxels],
+        openness=blur(np.minimum(fullness.voxels / WALL, 1), fullness.spacing_mm, OPENNESS_SIGMA_MM)[voxels],
         wideness=wideness(fullness)[voxels],
         edges=np.concatenate(edges),
         areas_mm2=np.concatenate(areas_mm2),

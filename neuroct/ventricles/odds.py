@@ -7,6 +7,7 @@ ventricles lie, unless the other side of the head has nothing like it.
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import spatial
 
 from neuroct.grids import grow, steps_for
 from neuroct.ventricles.fluid import Fluid
@@ -18,21 +19,27 @@ from neuroct.ventricles.warp import Warp
 UNSEEN_LATERAL, UNSEEN_WIDE, UNSEEN_OTHER, UNSEEN_CYST = 0.03, 0.1, 0.004, 0.1
 FADE_MM = 3.0
 SHELL_MM, FILLED_SHELL, MOST_UNEVEN_MM = 2.0, 0.35, 6.0
-TWIN_MM = 15.0  # how far a space may lie from the mirror image of its twin
+NEAR_TWIN_MM, FAR_TWIN_MM = 4.0, 12.0  # how far a space may lie from the mirror image of its twin
 CYST_OPENNESS, CYST_REACH_MM = 0.9, 40.0
-ABOVE_FOURTH_MM = -15.0  # in the prior
+OFF_THE_HORNS = 0.03  # of `Prior.near_ventricles`: one horn alone may be very large
+ABOVE_FOURTH_MM, BEHIND_ATRIUM_MM, OCCIPITAL_LEVELS_MM = -15.0, 40.0, 22.0  # in the prior
+MANTLE_MM = 8.0  # a horn keeps some brain between itself and the skull; an old infarct does not
 BLOOD_DOUBT = 1.0
 
 
 @dataclass(frozen=True, eq=False)
 class Odds:
-    """For each node: log odds, and the probability that the prior alone gives any ventricle there."""
+    """For each node: three log odds, and the `support` that the prior gives any ventricle there, as a probability.
+
+    A bulge is a large space with no twin on the other side. A cyst is one that lies where no horn could.
+    """
 
     ventricle: np.ndarray
     lateral: np.ndarray
     left: np.ndarray
     is_fourth: np.ndarray
     is_cyst: np.ndarray
+    is_bulge: np.ndarray
     support: np.ndarray
 
 
@@ -44,17 +51,14 @@ def find_odds(net: Net, fluid: Fluid, warp: Warp, prior: Prior) -> Odds:
     )
     beyond_mm = prior.beyond_lateral_mm.sample(places)
     beyond_enlarged_mm = np.maximum(beyond_mm - _enlargement_mm(fluid, warp, prior)[(places[:, 0] < 0).astype(int)], 0)
-    is_cyst = (
-        _without_twin(
-            net,
-            warp,
-            (lateral > 0.1) | ((net.openness > CYST_OPENNESS - 0.05) & (net.wideness == 1)),
-            beyond_enlarged_mm > 2 * FADE_MM,
-        )
-        & ~is_blood
-    )
-    wide = net.wideness * ~is_blood * ~is_cyst
     near_lateral, near_midline = (field.sample(places) for field in prior.near_ventricles)
+    twin_mm = _twin_distances_mm(net, warp, (lateral > 0.1) | ((net.openness > CYST_OPENNESS) & (net.wideness == 1)))
+    lopsided = (twin_mm > NEAR_TWIN_MM) & (net.wideness > 0) & ~is_blood
+    large = lopsided & (net.openness > CYST_OPENNESS) & (beyond_enlarged_mm > FADE_MM)
+    occipital = (places[:, 1] > BEHIND_ATRIUM_MM) & (prior.beyond_skull_mm.sample(places) < -MANTLE_MM)
+    could_be_horn = (near_lateral > OFF_THE_HORNS) | (occipital & (np.abs(places[:, 2]) < OCCIPITAL_LEVELS_MM))
+    is_cyst = _spread(net, large & (twin_mm > FAR_TWIN_MM) & ~could_be_horn, within=lopsided)
+    wide = net.wideness * ~is_blood * ~is_cyst
 
     unseen = UNSEEN_LATERAL * np.exp(-beyond_mm / FADE_MM)
     unseen += wide * (UNSEEN_OTHER / 2 + UNSEEN_WIDE * (near_lateral + np.exp(-beyond_enlarged_mm / FADE_MM)))
@@ -66,6 +70,7 @@ def find_odds(net: Net, fluid: Fluid, warp: Warp, prior: Prior) -> Odds:
         left=places[:, 0] / 2,
         is_fourth=np.where(third + fourth > 0.01, fourth > third, places[:, 2] < ABOVE_FOURTH_MM),
         is_cyst=is_cyst,
+        is_bulge=large,
         support=lateral + midline,
     )
 
@@ -83,16 +88,16 @@ def _enlargement_mm(fluid: Fluid, warp: Warp, prior: Prior) -> np.ndarray:
     return np.minimum(reach_mm, reach_mm.min() + MOST_UNEVEN_MM)
 
 
-def _without_twin(net: Net, warp: Warp, could_be_ventricle: np.ndarray, unexpected: np.ndarray) -> np.ndarray:
-    """The large spaces in unexpected places whose mirror image holds nothing like a ventricle."""
-    lone = unexpected & (net.openness > CYST_OPENNESS)
-    if not lone.any():
-        return lone
+def _twin_distances_mm(net: Net, warp: Warp, twins: np.ndarray) -> np.ndarray:
+    """From each wide node's mirror image to the nearest of `twins`. It is 0 where the scan does not show that place."""
     mirrored_lps = warp.pose.to_patient(warp.pose.to_prior(net.points_lps) * [-1, 1, 1])
+    asked, distances_mm = (net.wideness > 0) & net.grid.contains(mirrored_lps), np.zeros(len(twins))
+    tree = spatial.KDTree(net.points_lps[twins], balanced_tree=False)
+    distances_mm[asked], _ = tree.query(mirrored_lps[asked], distance_upper_bound=FAR_TWIN_MM + 1)
+    return distances_mm
 
-    def no_twin_within(distance_mm: float) -> np.ndarray:
-        twins = net.grid.with_voxels(grow(net.painted(could_be_ventricle), steps_for(net.grid, distance_mm)))
-        return (twins.sample(mirrored_lps, order=0) == 0) & twins.contains(mirrored_lps)
 
-    heart, body = lone & no_twin_within(TWIN_MM), (net.wideness > 0) & no_twin_within(FADE_MM)
-    return grow(net.painted(heart), steps_for(net.grid, CYST_REACH_MM), within=net.painted(body) > 0)[net.voxels] > 0
+def _spread(net: Net, seeds: np.ndarray, within: np.ndarray) -> np.ndarray:
+    if not seeds.any():
+        return seeds
+    return grow(net.painted(seeds), steps_for(net.grid, CYST_REACH_MM), net.painted(within) > 0)[net.voxels] > 0

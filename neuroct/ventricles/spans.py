@@ -21,6 +21,7 @@ STEP_MM = 0.25
 
 def place_calipers(scan: Volume, head: Head, pose: Pose, labels: Volume, blood: np.ndarray) -> Indices:
     """`blood` holds the labels of blood in the ventricles, on the coarse grid. Calipers span it too."""
+    labels = _without_crumbs(labels)
     origin = pose.to_patient(np.zeros(3)) @ pose.rotation.T
     left, right, third = (
         np.r_[_points(labels, part), _points(head.hu.with_voxels(blood), part)] @ pose.rotation.T
@@ -48,6 +49,16 @@ def place_calipers(scan: Volume, head: Head, pose: Pose, labels: Volume, blood: 
         ends[Span.WIDEST_SKULL] = _inner_skull(scan, pose, skull, frontal[0, 2] + np.arange(-18, 19, 3))
     calipers = {span: Caliper(*pair @ pose.rotation) for span in Span if (pair := ends.get(span)) is not None}
     return Indices(calipers, pose.rotation[2])
+
+
+def _without_crumbs(labels: Volume) -> Volume:
+    """A speck of dark white matter must not set a span."""
+    pieces, _ = ndimage.label(labels.voxels)
+    voxels = np.flatnonzero(labels.voxels > 0)
+    piece = pieces.ravel()[voxels]
+    kept = labels.voxels.copy()
+    kept.ravel()[voxels[np.bincount(piece)[piece] * labels.voxel_mm3 < 2 * LEAST_HORN_MM3]] = 0
+    return labels.with_voxels(kept)
 
 
 def _points(labels: Volume, part: Part) -> np.ndarray:
