@@ -53,7 +53,7 @@ def an_export_holds_the_dragged_caliper_and_serves_as_the_earlier_result(driver)
     measure(driver)
     driver.panel.case.find("frontal_horns").SetNthControlPointPositionWorld(1, -30, 25, 10)
     driver.settle()
-    folder, evans = export(driver), cell(driver.panel.table, "Evans index (edited)")
+    folder, evans = export(driver), cell(driver.panel.table, "Evans index *")
     assert read_result(folder)["edited"] == ["frontal_horns"]
     assert abs(read_result(folder)["evans_index"] - record(driver)["evans_index"]) < 1e-4
     measure(driver, enlarge_mm=3)

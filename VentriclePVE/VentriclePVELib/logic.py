@@ -196,6 +196,7 @@ class VentriclePVELogic:
 
         def write(progress: Progress) -> Record:
             run = restore(part_of(progress, 0, 0.2))
+            progress("Preparing the report", 0.2)
             result = replace(run.result, indices=run.result.indices.with_calipers(dragged))
             progress = part_of(progress, 0.2, 1)
             return write_ventricle_result(

@@ -1,5 +1,7 @@
 """The panel's table of results."""
 
+from functools import cache
+
 from slicer.i18n import tr as _
 
 from neuroct.panel.table import Row
@@ -13,8 +15,9 @@ KEYS = tuple(VENTRICLE_QUANTITIES)
 SEGMENT_OF_KEY = {f"volume_ml.{Part(segment.label).key}": segment for segment in VENTRICLES}
 
 
-def header() -> tuple[str, ...]:
-    return _("Measure"), _("Value"), _("Voxel volume")
+def header(record: Record | None) -> tuple[str, ...]:
+    edited = record and any(is_edited(record, key) for key in KEYS)
+    return _("Measure (* edited)") if edited else _("Measure"), _("Value"), _("Voxel volume")
 
 
 def result_rows(record: Record) -> list[Row]:
@@ -25,12 +28,13 @@ def _row(record: Record, key: str) -> Row:
     quantity, counted, segment = VENTRICLE_QUANTITIES[key], mask_volume(record, key), SEGMENT_OF_KEY.get(key)
     value = value_at(record, key)
     label = _("Ventricles / intracranial") if key == "intracranial_share" else quantity.label  # the panel is narrow
-    name = label + (_(" (edited)") if value is not None and is_edited(record, key) else "")
+    name = label + (" *" if value is not None and is_edited(record, key) else "")
     cells = (name, quantity.text(value), "" if counted is None else quantity.text(counted))
     tooltip = record["unmeasured"].get(key) or _definition(key)
     return Row(cells, tooltip, bold=key == "volume_ml.total", colour=segment.colour if segment else None)
 
 
+@cache
 def _definition(key: str) -> str:
     volume = _(
         "The value sums each voxel's share of CSF, without choroid plexus.\n"

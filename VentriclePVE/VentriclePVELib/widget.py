@@ -92,7 +92,7 @@ class VentriclePVEWidget(CasePanel):
         ui.obstacleLabel.setText(self.obstacle or "")
         ui.obstacleLabel.setVisible(not case)
         self.warnings.show(record["warnings"] if record else ())
-        self.table.show(rows.header(), rows.result_rows(record) if record else ())
+        self.table.show(rows.header(record), rows.result_rows(record) if record else ())
         ui.hintLabel.text = self._hint(bool(record))
         self._refresh_inputs()
         allow(ui.editButton, no_result)
@@ -134,6 +134,8 @@ class VentriclePVEWidget(CasePanel):
     def _hint(self, measured: bool) -> str:
         if not measured:
             return _("Nothing has been measured in this scan yet.") if self.case else ""
+        if stored.has_edits(self.chosen):
+            return _("Points and alpha are locked to protect your edited segments. Apply starts afresh.")
         return _(
             "Scroll through the outline before you rely on it. Click a row to see it; caliper ends can be dragged."
         )

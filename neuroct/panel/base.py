@@ -78,6 +78,7 @@ class CasePanel(ScriptedLoadableModuleWidget, VTKObservationMixin):
         self.stop_placing()
 
     def cleanup(self) -> None:
+        self.ui.scanSelector.setMRMLScene(None)  # Reload only hides the old form, which would wake this panel again
         self.removeObservers()
         self._unwatch()
         self.job.close()

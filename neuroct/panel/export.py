@@ -70,7 +70,8 @@ class Export:
         self.folder = folder
         news = [_("Exported to {folder}: {files}.").format(folder=folder.name, files=", ".join(record["files"]))]
         if from_dicom and not any(name.endswith(".dcm") for name in record["files"]):
-            news.append(_("No DICOM was written: that needs the scan unmoved, and its files in the DICOM database."))
+            reasons = [warning for warning in record["warnings"] if "DICOM" in warning]
+            news += reasons or [_("No DICOM was written: it needs the scan unmoved, and its files in the database.")]
         self.notice.show(news, Tone.NEWS)
         reveal(self.notice.label)
 

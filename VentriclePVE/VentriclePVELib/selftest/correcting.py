@@ -64,10 +64,10 @@ def a_dragged_caliper_changes_its_index_and_outlasts_apply(driver: Driver) -> No
     evans = number(table, "Evans index")
     horns, skull = (read_caliper(case.find(role)) for role in ("frontal_horns", "skull_at_frontal_horns"))
     driver.drag_in_slice(horns.end_lps, horns.end_lps + (horns.end_lps - horns.start_lps) * 10 / horns.length_mm)
-    dragged = number(table, "Evans index (edited)")
+    dragged = number(table, "Evans index *")
     assert abs(dragged - (horns.length_mm + 10) / skull.length_mm) < 0.01
     driver.click(driver.ui.applyButton)
-    assert number(table, "Evans index (edited)") == dragged
+    assert number(table, "Evans index *") == dragged
     driver.click(driver.ui.resetCalipersButton)
     assert number(table, "Evans index") == evans
 
@@ -84,7 +84,7 @@ def a_caliper_is_drawn_anew_on_its_plane(driver: Driver) -> None:
     driver.ui.redrawCaliperButton.menu().actions()[-1].trigger()
     driver.click_in_slice(start_lps)
     driver.click_in_slice(start_lps + np.array([20, 0, 0]))
-    assert abs(number(table, "Third ventricle width (edited)") - 20) < 1
+    assert abs(number(table, "Third ventricle width *") - 20) < 1
 
 
 def edits_are_measured_and_kept_until_apply(driver: Driver) -> None:
@@ -92,8 +92,8 @@ def edits_are_measured_and_kept_until_apply(driver: Driver) -> None:
     before = record(driver)["volume_ml"]
     erase_in_segment_editor(driver, Part.FOURTH)
     table, ui = driver.panel.table, driver.ui
-    assert number(table, "Fourth ventricle (edited)") == 0
-    assert abs(number(table, "All ventricles (edited)") - (before["total"] - before["fourth"])) < 0.3
+    assert number(table, "Fourth ventricle *") == 0
+    assert abs(number(table, "All ventricles *") - (before["total"] - before["fourth"])) < 0.3
     assert not ui.alphaSlider.enabled
     assert "edited segments" in ui.alphaSlider.toolTip
     with driver.agreeing():

@@ -56,7 +56,7 @@ def a_saved_scene_brings_everything_back(driver: Driver) -> None:
     driver.click(driver.ui.shareCheckBox)
     share = driver.panel.case.find("csf_share")
     summed_ml = slicer.util.arrayFromVolume(share).sum() * np.prod(share.GetSpacing()) / 1000
-    assert abs(summed_ml / number(driver.panel.table, "All ventricles (edited)") - 1) < 0.02
+    assert abs(summed_ml / number(driver.panel.table, "All ventricles *") - 1) < 0.02
 
 
 def a_transformed_scan_measures_as_when_hardened(driver: Driver) -> None:
