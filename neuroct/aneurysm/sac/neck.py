@@ -33,7 +33,7 @@ class Cut:
         return np.average(net.points_lps[self.in_sac], axis=0, weights=net.areas_mm2[self.in_sac])
 
     def rivals(self) -> list[np.ndarray]:
-        """The sacs of a stricter and of a more generous reader. The first lies within this one, the second around it."""
+        """The sac of a stricter reader, within this one, and that of a more generous reader, around it."""
         stricter = np.where(self.in_sac, self.leaning - RIVAL_LEANING, -np.inf)
         more_generous = np.where(self.in_sac, np.inf, self.leaning + RIVAL_LEANING)
         return [_sac_for(self.site, lean, self.radius_mm) for lean in (stricter, more_generous)]

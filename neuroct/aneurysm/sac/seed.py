@@ -12,6 +12,7 @@ from neuroct.mesh import Mesh
 
 FARTHEST_CLICK_MM = 2.0
 FIRST_REACH_MM = 8.0
+EDGES_PER_REACH, ROUGHNESS_PER_REACH = 5, 1 / 30
 SAMPLES = 600
 CLIMBS = 3
 
@@ -36,7 +37,9 @@ class Seed:
 def seed_at(lumen: Mesh, click_lps: np.ndarray) -> Seed:
     if not len(lumen.triangles):
         raise InputError("The lumen surface is empty. Give a mesh or a mask of the vessels.")
-    distances = lengths(lumen.points_lps - click_lps)
+    if click_lps.shape != (3,) or not np.isfinite(click_lps).all():
+        raise InputError("A click must be three numbers: its position in LPS millimetres.")
+    distances = lengths(lumen.points_lps - click_lps)[lumen.triangles[:, 0]]
     reach_mm = FIRST_REACH_MM + 2 * distances.min()
     while True:
         seed = _seed_within(lumen, click_lps, reach_mm)
@@ -47,15 +50,16 @@ def seed_at(lumen: Mesh, click_lps: np.ndarray) -> Seed:
 
 
 def _seed_within(lumen: Mesh, click_lps: np.ndarray, reach_mm: float) -> Seed:
-    wall = subdivided(wall_around(lumen, click_lps, reach_mm), reach_mm / 5)
+    wall = subdivided(wall_around(lumen, click_lps, reach_mm), reach_mm / EDGES_PER_REACH)
     points, normals = wall.points_lps, unit(vertex_area_vectors(wall))
     distances = lengths(points - click_lps)
     nearest = distances.argmin()
     height_mm = (click_lps - points[nearest]) @ normals[nearest]
-    if height_mm > 0 and distances[nearest] > FARTHEST_CLICK_MM + 0.2:
+    # The nearest vertex may lie somewhat to the side of the wall's nearest point.
+    if height_mm > FARTHEST_CLICK_MM or (height_mm > 0 and distances[nearest] > 1.5 * FARTHEST_CLICK_MM):
         raise InputError(f"The click is {distances[nearest]:.1f} mm outside the vessels. Click inside the sac.")
     sample = np.r_[nearest, np.random.default_rng(0).permutation(len(points))[:SAMPLES]]
-    balls = inscribed_balls(points[sample], normals[sample], reach_mm / 30)
+    balls = inscribed_balls(points[sample], normals[sample], ROUGHNESS_PER_REACH * reach_mm)
     depth_mm = balls.radii_mm[0] / 2
     return seed_among(balls, click_lps if -height_mm > depth_mm else points[nearest] - normals[nearest] * depth_mm)
 

@@ -13,6 +13,7 @@ from neuroct.mesh import Mesh
 SECTIONS = 24
 FAN = np.linspace(0, np.pi, 24, endpoint=False)  # a chord is at most 3.75 degrees, or 0.2 %, from one of these
 CHORD_SAMPLES = 400
+OUTLINE_POINTS = 36
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +84,11 @@ def volume_mm3(closed: Mesh) -> float:
 
 
 def mean_diameter_mm(neck: Neck) -> float:
+    """4 area / perimeter. The curve is evened out first, or every kink of the mesh would add to its perimeter."""
     flat = _flattened(neck)
+    along = np.cumsum(lengths(flat - np.roll(flat, 1, axis=0)))
+    even = np.linspace(0, along[-1], OUTLINE_POINTS, endpoint=False)
+    flat = np.column_stack([np.interp(even, along, column, period=along[-1]) for column in flat.T])
     return float(4 * lengths(enclosed_area_vector(flat)) / lengths(flat - np.roll(flat, 1, axis=0)).sum())
 
 
