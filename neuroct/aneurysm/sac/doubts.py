@@ -7,6 +7,7 @@ from neuroct.aneurysm.sac.shape import Neck
 
 # Heights above the arteries, in seed radii. Bends and forks of normal arteries reach about 0.5, and sacs over 1.
 LOWEST_BULGE, LOWEST_CLEAR_SAC = 0.45, 0.9
+LEAST_CLEAR_AREA_RADII = 3 * np.pi  # most of a ball is a sac, even with vessels close on every side
 LEAST_SHARE_OF_VIEW = 0.25  # from a point in the neck itself, the dome fills half
 MOST_VOLUME_CHANGE = 0.45
 MOST_WARP = 0.15  # the neck's RMS distance from its plane, over its length
@@ -31,7 +32,8 @@ def neck_warnings(cut: Cut, neck: Neck, volume_change: float) -> tuple[str, ...]
     offsets = neck.curve_lps - neck.centre_lps
     warp = np.std(offsets @ neck.normal_lps) / (2 * np.linalg.norm(offsets, axis=1).max())
     doubts = {
-        FAINT: _height_in_radii(cut) < LOWEST_CLEAR_SAC and area_mm2 < 2 * np.pi * cut.site.seed.radius_mm**2,
+        FAINT: _height_in_radii(cut) < LOWEST_CLEAR_SAC
+        and area_mm2 < LEAST_CLEAR_AREA_RADII * cut.site.seed.radius_mm**2,
         ADRIFT: np.median(cut.from_arteries_mm[border]) > FARTHEST_FROM_ARTERY_RADII * cut.radius_mm,
         UNCERTAIN: volume_change > MOST_VOLUME_CHANGE,
         WARPED: warp > MOST_WARP,

@@ -47,8 +47,7 @@ def find_aneurysm(lumen: Mesh, click_lps: ArrayLike, wall_sd_mm: float = 0.0) ->
 def _with_doubts(cut: Cut, dome: Dome, wall_sd_mm: float) -> Aneurysm:
     rivals = [main_values(_dome_of(cut.site, in_sac)) for in_sac in cut.rivals()]
     aneurysm = saccular(Search(cut.site, cut.in_sac, wall_sd_mm), dome, cut.in_sac, rivals)
-    volume_mm3 = aneurysm.values["volume_mm3"]
-    volume_change = max(abs(rival[-1] / volume_mm3 - 1) for rival in rivals)
+    volume_change = max(abs(rival[-1] / aneurysm.values["volume_mm3"] - 1) for rival in rivals)
     return replace(
         aneurysm, warnings=aneurysm.warnings + neck_warnings(cut, neck_of(dome.neck_curve_lps), volume_change)
     )

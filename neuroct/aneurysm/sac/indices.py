@@ -30,9 +30,9 @@ def shape_values(dome: Dome, sac: Mesh, neck: Neck) -> dict[str, float]:
     }
 
 
-def ratios(values: Mapping[str, float | None], sac: Mesh, neck: Neck) -> dict[str, float]:
+def ratios(values: Mapping[str, float | None], sac: Mesh | None, neck: Neck | None) -> dict[str, float]:
     """The values that follow the calipers, as far as those are there."""
-    reach_mm = float(lengths(sac.points_lps - neck.centre_lps).max())
+    reach_mm = float(lengths(sac.points_lps - neck.centre_lps).max()) if sac and neck else None
     fractions = {
         "aspect_ratio": (values["depth_mm"], values["neck_mean_diameter_mm"]),
         "dome_to_neck_ratio": (values["width_mm"], values["neck_mm"]),

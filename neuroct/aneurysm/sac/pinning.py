@@ -26,8 +26,7 @@ def with_calipers(aneurysm: Aneurysm, pinned: Mapping[str, Caliper]) -> Aneurysm
     if neck_mm and mean_diameter_mm:
         values["neck_mean_diameter_mm"] = mean_diameter_mm * (pinned_mm.get("neck_mm", neck_mm) / neck_mm)
     values |= pinned_mm
-    if aneurysm.sac and aneurysm.neck:
-        values |= ratios(values, aneurysm.sac, aneurysm.neck)
+    values |= ratios(values, aneurysm.sac, aneurysm.neck)
     return replace(
         aneurysm,
         values=values,

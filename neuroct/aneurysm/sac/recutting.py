@@ -21,23 +21,27 @@ CURVE_SAMPLES = 200
 BAND_SPACINGS = 2.0  # wide enough that no edge of the net jumps the curve
 FARTHEST_SEED_RADII = 1.0  # from the wall, for a point of the curve
 SMALLEST_SAC_NODES = 4
+CORE_SEED_RADII = 1.3
 
 Heights = Callable[[np.ndarray], np.ndarray]
 
 
 def recut_at_plane(aneurysm: Aneurysm, origin_lps: ArrayLike, normal_lps: ArrayLike) -> Aneurysm:
-    """The normal may point either way. A branch that rises above the plane is cut off at its root."""
+    """A branch that rises above the plane is cut off at its root.
+
+    The normal may point either way if a sac was found; otherwise it must point to the dome.
+    """
     search, origin, normal = _search_of(aneurysm), np.asarray(origin_lps, float), unit(np.asarray(normal_lps, float))
     if not (np.isfinite(origin).all() and lengths(normal) > 0):
         raise InputError("The neck plane needs a position and a normal that is not zero.")
-    if normal @ _towards_dome(search, origin) < 0:
+    if search.in_sac.any() and normal @ _towards_dome(search, origin) < 0:
         normal = -normal
 
     def heights_mm(points_lps: np.ndarray) -> np.ndarray:
         return (points_lps - origin) @ normal
 
     above = heights_mm(search.site.net.points_lps) > 0
-    return _recut(search, heights_mm, np.ones_like(above), _core(search, heights_mm) & above)
+    return _recut(search, heights_mm, np.ones_like(above), _core(search) & above)
 
 
 def recut_at_curve(aneurysm: Aneurysm, points_lps: ArrayLike) -> Aneurysm:
@@ -70,18 +74,18 @@ def _towards_dome(search: Search, neck_lps: np.ndarray) -> np.ndarray:
     site = search.site
     if search.in_sac.any():
         return site.net.areas_mm2[search.in_sac] @ site.net.normals[search.in_sac]
-    return site.seed.inside_lps - neck_lps
+    if not site.routes:
+        return site.seed.inside_lps - neck_lps
+    from_arteries = neck_lps - np.vstack([route.balls.centres_lps for route in site.routes])
+    return from_arteries[lengths(from_arteries).argmin()]
 
 
-def _core(search: Search, heights_mm: Heights) -> np.ndarray:
-    """Nodes known to be dome: the sac that was found, or else the wall over the click."""
-    site = search.site
+def _core(search: Search) -> np.ndarray:
+    """Nodes that are dome if they lie above the plane: the sac that was found, or else the wall around the click."""
     if search.in_sac.any():
         return search.in_sac
-    offsets = site.net.points_lps - site.seed.inside_lps
-    return (lengths(offsets) < 1.5 * site.seed.radius_mm) & (
-        heights_mm(site.net.points_lps) > heights_mm(site.seed.inside_lps)
-    )
+    seed = search.site.seed
+    return lengths(search.site.net.points_lps - seed.inside_lps) < CORE_SEED_RADII * seed.radius_mm
 
 
 def _laid_on_wall(site: Site, points_lps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
