@@ -61,7 +61,7 @@ def show_markups(case: Case) -> None:
 
 
 def outline_segments(case: Case, editing: bool) -> None:
-    """The slices show the wall, which is finer than the voxels; but while they are edited, the segments' own outline."""
+    """Slices show the wall, which is finer than the voxels; but during editing, the segments' own outline."""
     if segmentation := case.find("segmentation"):
         segmentation.GetDisplayNode().SetVisibility2DOutline(editing)
         for surface in surfaces(case):

@@ -118,8 +118,7 @@ def _draw_caliper(case: Case, sac: Sac, aneurysm: Aneurysm, key: str, name: str,
         line.GetDisplayNode().SetPropertiesLabelVisibility(False)
         line.GetDisplayNode().SetPointLabelsVisibility(True)
     line.SetName(name)
-    if not held:
-        _move(line, np.array([caliper.start_lps, caliper.end_lps]))
+    if not held and _move(line, np.array([caliper.start_lps, caliper.end_lps])):
         label_line(line, QUANTITIES[key].label)
 
 
@@ -168,9 +167,11 @@ def _plane_points(plane: Any) -> np.ndarray:
     return np.cumsum(read_plane(plane), axis=0) if plane.GetIsPlaneValid() else np.empty((0, 3))
 
 
-def _move(node: Any, points_lps: np.ndarray) -> None:
-    if not same_points(read_points(node), points_lps):
+def _move(node: Any, points_lps: np.ndarray) -> bool:
+    """False if it was there already."""
+    if moves := not same_points(read_points(node), points_lps):
         write_points(node, points_lps)
+    return moves
 
 
 def _spaced_evenly(curve_lps: np.ndarray) -> np.ndarray:

@@ -17,13 +17,13 @@ VEIN_LPS = np.array([0.0, 0.0, 4.6])
 BONE_LPS = np.array([0.0, 4.0, -10.0])  # in the cortex, at the top of a ball
 _BONE_RADIUS_MM = 10.0
 _LUMEN_HU, _VEIN_HU = 350.0, 330.0
-_WINDOW_HU = (-100.0, 500.0)
+ANGIOGRAM_WINDOW_HU = (-100.0, 500.0)
 
 
 def add_aneurysm_phantom(scene: Any, growth_mm: float = 0.0, *, vein: bool = False) -> Any:
     """`growth_mm` widens the first sac. With `vein`, one as bright as the artery touches its dome."""
     node = add_volume(scene, "AneurysmPhantom", _phantom(growth_mm, vein))
-    set_window(node, *_WINDOW_HU)
+    set_window(node, *ANGIOGRAM_WINDOW_HU)
     return node
 
 

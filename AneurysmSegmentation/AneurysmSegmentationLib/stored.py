@@ -88,7 +88,7 @@ def store_run(case: Case, run: Run, *, segmentation_edited: bool, keep_correctio
 
 
 def store_corrections(case: Case, shown: Shown, sacs: Sequence[Sac], held: Collection[str] = ()) -> None:
-    """`held` are the roles of markups that the mouse is dragging. The segments wait until it lets go."""
+    """`held` are the roles of markups that the mouse is dragging. Segments and table wait until it lets go."""
     run, result = shown.run, corrected(shown.run, sacs)
     meshes = [aneurysm.sac for aneurysm in result.aneurysms]
     for index, (sac, aneurysm) in enumerate(zip(sacs, result.aneurysms, strict=True)):
@@ -102,7 +102,8 @@ def store_corrections(case: Case, shown: Shown, sacs: Sequence[Sac], held: Colle
         shown.painted = meshes
     write_sacs(case, sacs)
     _store_record(case, run, result, sacs)
-    write_values(case)
+    if not held:
+        write_values(case)
 
 
 def clear(case: Case) -> None:

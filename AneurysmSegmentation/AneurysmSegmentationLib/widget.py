@@ -19,7 +19,7 @@ from AneurysmSegmentationLib.sections.follower import Follower
 from AneurysmSegmentationLib.sections.method import Method
 from AneurysmSegmentationLib.sections.rendering import Rendering
 from AneurysmSegmentationLib.sections.results import Results
-from AneurysmSegmentationLib.sections.state import read_state
+from AneurysmSegmentationLib.sections.state import State, read_state
 from AneurysmSegmentationLib.sections.views import Views
 from AneurysmSegmentationLib.values import write_values
 from neuroct.panel.base import CasePanel
@@ -74,30 +74,28 @@ class AneurysmSegmentationWidget(CasePanel):
         self.state = read_state(self.logic, None, self.obstacle)
 
     def refresh(self) -> None:
-        ui, case = self.ui, self.case
+        was_outdated, case = self.state.outdated, self.case
         state = self.state = read_state(self.logic, case, self.obstacle)
         if case:
             self.follower.watch(state)
             with self.reporting():
                 self.is_following = self.follower.catch_up(state) or self.job.running
-            if state.record:
+            if state.record and (state.outdated or was_outdated):
                 write_values(case, outdated=bool(state.outdated))
+        for section in (self.results, self.views, self.coils, self.follow_up):
+            section.refresh(state)
+        if not self.follower.is_dragging:  # the rest can wait, and the values keep up with the mouse
+            self._refresh_controls(state)
+
+    def _refresh_controls(self, state: State) -> None:
+        ui, case = self.ui, self.case
         for key in self.keys.values():
             key.enabled = True
         allow(ui.clickButton, None if case else self.obstacle)
         ui.clickButton.text = _("Click another aneurysm") if state.sacs else _("Click an aneurysm")
-        nothing = case and Request.of(case).is_empty and not state.record
+        nothing = case and not state.record and Request.of(case).is_empty
         allow(ui.measureButton, self.obstacle or (state.no_result if nothing else None))
-        sections = (
-            self.results,
-            self.views,
-            self.rendering,
-            self.corrections,
-            self.classifier,
-            self.method,
-            self.coils,
-        )
-        for section in (*sections, self.follow_up, self.agreement):
+        for section in (self.rendering, self.corrections, self.classifier, self.method, self.agreement):
             section.refresh(state)
         self.export.refresh(state.no_result)
         ui.hintLabel.text = self._hint()

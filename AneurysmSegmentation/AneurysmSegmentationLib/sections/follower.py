@@ -10,6 +10,7 @@ from slicer.i18n import tr as _
 
 from AneurysmSegmentationLib import markups, segments, training
 from AneurysmSegmentationLib.parameters import Request, remove_click
+from AneurysmSegmentationLib.sacs import read_sacs
 from AneurysmSegmentationLib.sections.rendering import COMPOSITE
 from AneurysmSegmentationLib.sections.state import State
 from AneurysmSegmentationLib.sections.views import camera_view, view_under_mouse
@@ -45,6 +46,10 @@ class Follower:
         self._view: View | None = None
         self._measuring: Task | None = None
 
+    @property
+    def is_dragging(self) -> bool:
+        return self._held is not None
+
     def catch_up(self, state: State) -> bool:
         """Start what brings the result up to date, if that needs no question. True if anything was started."""
         panel, case = self._panel, self._panel.chosen
@@ -52,7 +57,7 @@ class Follower:
             self._tried = None
         if not state.outdated or self._held or panel.job.task not in (None, self._measuring):
             return False
-        if (state.outdated == SCAN_CHANGED and not panel.logic.is_lumen(case.scan_node)) or self._tried == self._wish():
+        if (state.outdated == SCAN_CHANGED and not state.is_lumen) or self._tried == self._wish():
             return False
         if state.outdated == MARKUPS_MOVED:
             self._tried = self._wish()
@@ -89,17 +94,18 @@ class Follower:
             panel.watch(case.find(sac.role(markups.PLANE)), "ModifiedEvent", then=self._timer.start)
         panel.watch(case.find("segmentation"), *_EDITS)
         changes = (slicer.vtkMRMLModelNode.MeshModifiedEvent, slicer.vtkMRMLDisplayableNode.DisplayModifiedEvent)
-        panel.watch(case.scan_node if panel.logic.is_lumen(case.scan_node) else None, *_EDITS, *changes)
+        panel.watch(case.scan_node if state.is_lumen else None, *_EDITS, *changes)
         panel.watch(case.node, "ModifiedEvent")
 
     def _present(self) -> None:
         if self._panel.rendering.technique == COMPOSITE:  # it would cover the result
             self._panel.rendering.hide()
+        self._panel.rendering.choose_window()
         self._panel.views.present()
 
     def _wish(self) -> str:
         case = self._panel.chosen
-        is_lumen = self._panel.logic.is_lumen(case.scan_node)
+        is_lumen = self._panel.state.is_lumen
         lumen = self._panel.logic.session.source(case).signature if is_lumen else segments.signature(case)
         return json.dumps([Request.of(case).stored, lumen, self._panel.state.outdated], default=np.ndarray.tolist)
 
@@ -133,6 +139,7 @@ class Follower:
     def _on_release(self, then: Any) -> None:
         self._held = None
         then()
+        self._panel.request_refresh()
 
     def _on_point_moved(self, points: Any) -> None:
         """The preview point that follows the mouse changes nothing."""
@@ -144,8 +151,12 @@ class Follower:
         panel, held, view = self._panel, self._held, self._view or camera_view()
         if not panel.case or panel.job.running:
             return
+        moved = any(markups.moved_parts(panel.case, sac) for sac in read_sacs(panel.case))
+        if not (moved or (self._dragged and not held)) or panel.logic.outdated(panel.scan_node) not in (
+            None,
+            MARKUPS_MOVED,
+        ):
+            return
         held = held if panel.logic.is_loaded(panel.scan_node) else None  # it may be let go before the run ends
-        outdated, released = panel.logic.outdated(panel.scan_node), self._dragged and not held
-        if outdated == MARKUPS_MOVED or (released and not outdated):
-            self._dragged, self._view = bool(held), self._view if held else None
-            panel.act(lambda: panel.correct(panel.logic.follow_markups(panel.scan_node, view, held=held)))
+        self._dragged, self._view = bool(held), self._view if held else None
+        panel.act(lambda: panel.correct(panel.logic.follow_markups(panel.scan_node, view, held=held)))

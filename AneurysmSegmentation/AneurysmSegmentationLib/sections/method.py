@@ -42,6 +42,9 @@ class Method:
             if np.isfinite(limits).all():
                 self.controls[name].setRange(*limits)
         self._form = ParameterForm(AneurysmParameters(), self.controls, ui.resetButton, self._set_parameters)
+        for box in (ui.classifierComboBox, ui.featuresComboBox, ui.weightingComboBox, ui.contourComboBox):
+            for index in range(box.count):
+                box.setItemText(index, _title(box.itemText(index)))
         panel.on_click(ui.allVesselsCheckBox, self._set_all_vessels)
         panel.on_click(ui.newRegionButton, self._new_region)
         ui.regionSelector.connect("nodeActivated(vtkMRMLNode*)", lambda roi: panel.act(lambda: self._set_region(roi)))
@@ -86,3 +89,18 @@ class Method:
         roi.GetDisplayNode().SetFillVisibility(False)
         roi.GetDisplayNode().SetPropertiesLabelVisibility(False)
         self._set_region(roi)
+
+
+def _title(choice: str) -> str:
+    return {
+        "knn": _("Nearest neighbours (paper)"),
+        "gaussian": _("Gaussian class models"),
+        "single-scale": _("One scale (paper)"),
+        "pca": _("Several scales, PCA"),
+        "lda": _("Several scales, LDA"),
+        "network": _("Several scales, small network"),
+        "inverse-distance": _("Inverse distance"),
+        "distance": _("Distance (paper)"),
+        "regions": _("Regions (paper)"),
+        "contours": _("Contours"),
+    }.get(choice, choice)

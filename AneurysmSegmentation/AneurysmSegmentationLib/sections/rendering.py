@@ -10,9 +10,13 @@ from vtkmodules.vtkCommonDataModel import vtkPiecewiseFunction
 from vtkmodules.vtkRenderingCore import vtkColorTransferFunction
 
 from AneurysmSegmentationLib import display
+from AneurysmSegmentationLib.sample import ANGIOGRAM_WINDOW_HU
 from AneurysmSegmentationLib.sections.state import State
+from neuroct.aneurysm.checks import LEAST_ARTERIAL_HU
+from neuroct.aneurysm.contrast import AIR_HU
 from neuroct.panel.controls import allow
 from neuroct.scene.frames import lps_to_ras
+from neuroct.scene.volumes import set_window
 
 if TYPE_CHECKING:
     from AneurysmSegmentationLib.widget import AneurysmSegmentationWidget
@@ -48,7 +52,7 @@ class Rendering:
     def refresh(self, state: State) -> None:
         scan, obstacle = self._panel.scan_node, self._panel.obstacle
         if scan:
-            obstacle = None if not self._panel.logic.is_lumen(scan) else _("This needs a scan.")
+            obstacle = _("This needs a scan.") if state.is_lumen else None
         for technique, button in self._buttons.items():
             allow(button, obstacle)
             button.setChecked(technique == self.technique)
@@ -64,10 +68,17 @@ class Rendering:
             self._panel.chosen.find("rendering").SetVisibility(False)
             _set_technique(COMPOSITE)
 
+    def choose_window(self) -> None:
+        """Slicer's automatic window spans air to bone, in which arteries hardly show. A user's own window stays."""
+        scan = self._panel.scan_node
+        if _holds_air(scan) and scan.GetDisplayNode().GetAutoWindowLevel():
+            set_window(scan, *ANGIOGRAM_WINDOW_HU)
+
     def _toggle(self, technique: int) -> None:
         if technique == self.technique:
             self.hide()
             return
+        self.choose_window()
         self._panel.chosen.set("technique", technique)
         _set_technique(technique)
         self._display_node().SetVisibility(True)
@@ -105,6 +116,8 @@ class Rendering:
             colours.AddRGBSegment(low, 0, 0, 0, high, 1, 1, 1)
             opacity.AddSegment(low, _MIP_OPACITY, high, _MIP_OPACITY)
         else:
+            level = max(level, LEAST_ARTERIAL_HU) if _holds_air(self._panel.scan_node) else level
+            high = max(high, level + (high - low) / 2)
             colours.AddRGBSegment(level, 0.75, 0.45, 0.35, high, 1, 0.97, 0.9)
             opacity.AddSegment(level - _OPAQUE_BY * (high - low), 0, level + _OPAQUE_BY * (high - low), 1)
         properties = self._display_node().GetVolumePropertyNode()
@@ -112,6 +125,11 @@ class Rendering:
         properties.SetScalarOpacity(opacity)
         properties.GetVolumeProperty().SetShade(self.technique != MIP)
         properties.GetVolumeProperty().SetInterpolationTypeToLinear()
+
+
+def _holds_air(node: Any) -> bool:
+    """Whether it is a scan in Hounsfield units."""
+    return bool(node.IsA("vtkMRMLScalarVolumeNode") and node.GetImageData().GetScalarRange()[0] < AIR_HU)
 
 
 def _set_technique(technique: int) -> None:

@@ -1,5 +1,6 @@
 """The list of aneurysms, the selected one's values, and the warnings."""
 
+from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -107,6 +108,7 @@ def _value_row(value: Value, current: bool, *, full: bool) -> Row:
     return Row((_(row.label), *shown), tooltip, colour=markups.COLOURS.get(row.key))
 
 
+@cache
 def _definition(key: str) -> str:
     return {
         "neck_mm": _("The longest chord of the neck, in the neck's plane."),

@@ -1,6 +1,7 @@
 """What one refresh of the panel reads from the scene."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from slicer.i18n import tr as _
 
@@ -25,6 +26,7 @@ class State:
     no_result: str | None
     no_aneurysm: str | None
     no_method: str | None
+    is_lumen: bool = False
     record: Record | None = None
     outdated: str | None = NOT_MEASURED
     sacs: list[Sac] = field(default_factory=list)
@@ -40,7 +42,7 @@ class State:
         """Its part of the record, or nothing."""
         return self.record["aneurysms"][self.number - 1] if self.record and self.number else {}
 
-    @property
+    @cached_property
     def values(self) -> dict[str, Value]:
         return values_of(self.record, self.number - 1, self.sac) if self.record and self.number else {}
 
@@ -49,13 +51,13 @@ def read_state(logic: AneurysmSegmentationLogic, case: Case | None, obstacle: st
     if case is None:
         return State(obstacle, obstacle, obstacle)
     outdated, no_method = logic.outdated(case.scan_node), None
-    if logic.is_lumen(case.scan_node):
+    if is_lumen := logic.is_lumen(case.scan_node):
         no_method = _("These vessels are already segmented. This applies to a scan.")
     elif case.get("segmentation_edited") or (outdated and segments.has_edits(case)):
         no_method = _("This would replace your edited segments. Press Discard edits first.")
     no_result = obstacle or (_(outdated) if outdated else None)
     if outdated == NOT_MEASURED:
-        return State(no_result, no_result, no_method)
+        return State(no_result, no_result, no_method, is_lumen)
     number = display.selected(case)
     no_aneurysm = no_result or (None if number else _(NOT_MEASURED))
-    return State(no_result, no_aneurysm, no_method, case.get("record"), outdated, read_sacs(case), number)
+    return State(no_result, no_aneurysm, no_method, is_lumen, case.get("record"), outdated, read_sacs(case), number)

@@ -41,12 +41,12 @@ class Views:
             self.frame(self._panel.chosen.find("lumen"))
             return
         self._look(state, neck_view(state.entry))
-        centre_lps, radius_mm = _ball(state)
+        radius_mm = _ball(state)[1]
         for node in slicer.util.getNodesByClass("vtkMRMLSliceNode"):
             *across_mm, through_mm = node.GetFieldOfView()
             zoom = min(1.0, _SLICE_VIEW_IN_RADII * radius_mm / min(across_mm))
             node.SetFieldOfView(*np.multiply(across_mm, zoom), through_mm)
-        centre_slices(centre_lps)
+        centre_slices(state.entry["centre_lps"])
 
     def frame(self, node: Any) -> None:
         bounds = [0.0] * 6
