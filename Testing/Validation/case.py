@@ -21,7 +21,7 @@ class Job(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Question:
-    """`clicks_lps` holds the click in a sac or, for the baselines alone, one in each ventricle."""
+    """`clicks_lps` holds the click in a sac or, for the baselines alone, one in each lateral ventricle."""
 
     job: Job
     image: Volume | Mesh

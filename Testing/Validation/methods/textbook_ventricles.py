@@ -6,7 +6,6 @@ The snake is left out, which makes this baseline faster than the paper's method.
 from itertools import product
 
 import numpy as np
-from scipy import ndimage
 from sklearn.mixture import GaussianMixture
 
 from Testing.Validation.case import Answer, Question
@@ -19,7 +18,7 @@ DIRECTIONS = [step for step in product((-1, 0, 1), repeat=2) if any(step)]
 
 def textbook_ventricles(question: Question) -> Answer:
     csf = np.array([_csf_in(plane.astype(np.float32)) for plane in question.image.voxels])
-    return counted(question, ndimage.binary_opening(csf, np.ones((1, 3, 3))))  # or noise joins every island
+    return counted(question, csf)
 
 
 def _csf_in(plane: np.ndarray) -> np.ndarray:

@@ -8,7 +8,8 @@ from neuroct.volume import Volume
 from Testing.Validation.case import Answer, Job, Question
 
 BRAIN_HU, USUAL_LUMEN_HU, ABOVE_LUMEN_HU = 35.0, 400.0, 100.0
-CSF_HU, SMOOTHING_MM = (-5.0, 17.0), 0.7
+CSF_HU, SMOOTHING_MM = (-5.0, 14.0), 0.7
+BRIDGE_MM = 3.0  # narrower CSF is cut, or every island would join the cisterns and the sulci
 CLICK_REACH_MM = 1.0
 
 
@@ -42,7 +43,8 @@ def kept_within(question: Question, field: np.ndarray, mask: np.ndarray) -> Volu
 
 def counted(question: Question, csf: np.ndarray) -> Answer:
     """The clicked islands as ventricles, with their voxels' volume."""
-    mask = _clicked_islands(question, csf)
+    pixels = int(np.ceil(BRIDGE_MM / question.image.spacing_mm[1]))
+    mask = _clicked_islands(question, ndimage.grey_opening(csf, (1, pixels, pixels)))
     volume_ml = np.count_nonzero(mask) * question.image.voxel_mm3 / 1000
     return Answer(ventricles=question.image.with_voxels(mask), values={"volume_ml.total": volume_ml})
 

@@ -75,7 +75,7 @@ def _values(volumes_ml: list[float], evans_index: float) -> dict[str, float]:
 
 def _case(name: str, group: str, draw: int, scan: Volume, labels: Volume, values: dict[str, float]) -> Case:
     labels = labels.crop(box_of(labels.voxels > 0))
-    depths = ((labels.voxels == part) * blur(labels.voxels == part, labels.spacing_mm, 3.0) for part in range(1, 5))
+    depths = ((labels.voxels == part) * blur(labels.voxels == part, labels.spacing_mm, 3.0) for part in (1, 2))
     clicks_lps = labels.index_to_lps([np.unravel_index(depth.argmax(), depth.shape) for depth in depths])
     return Case(f"{name} {group}", group, draw, Question(Job.VENTRICLES, scan, clicks_lps, name), Truth(labels, values))
 
