@@ -9,7 +9,7 @@ from scipy import ndimage
 from neuroct.grids import flat_steps, grow
 from neuroct.volume import Volume
 
-STEPS_PER_BAND = 4
+STEPS_PER_BAND, WIDEST_BAND = 4, 6
 LEAST_PROBABILITY = 0.05
 COURANT = 0.45
 PAIRS = ((0, 1), (0, 2), (1, 2))
@@ -27,7 +27,7 @@ def evolve(phi: Volume, inside: np.ndarray, zeta: float, edge_weight: np.ndarray
     flat, elapsed = values.ravel(), 0.0
     for step in range(steps):
         if step % STEPS_PER_BAND == 0:
-            band = _band(values)
+            band = _band(values, min(max(2, steps // 2), WIDEST_BAND))
             if not len(band):
                 break
             indices, g = np.array(np.unravel_index(band, values.shape), np.float32), weight.ravel()[band]
@@ -54,9 +54,10 @@ def _log_odds(inside: np.ndarray) -> np.ndarray:
     return np.log(clamped / (1 - clamped))
 
 
-def _band(padded: np.ndarray) -> np.ndarray:
+def _band(padded: np.ndarray, half_width: int) -> np.ndarray:
+    """Values beyond the band go stale and slowly taint those within, so a longer run needs a wider one."""
     inside = padded[1:-1, 1:-1, 1:-1] < 0
-    return np.flatnonzero(np.pad(grow(inside, 2) & grow(~inside, 2), 1))
+    return np.flatnonzero(np.pad(grow(inside, half_width) & grow(~inside, half_width), 1))
 
 
 def _stable_time_step(speed: np.ndarray, g: np.ndarray, g_slope: np.ndarray, step_mm: float) -> float:

@@ -12,7 +12,7 @@ SIGMA_RANGE_MM = (0.2, 0.9)
 PROBE_SIGMA_MM = 0.3
 PLATEAU_SIGMA_MM = 0.5
 PRIOR_WALL_VOXELS = 10  # the usual blur counts as much as this many voxels of wall
-LUMEN_CEILING = 0.96  # noise clipped at the very plateau would thin the lumen
+LUMEN_CEILING = 0.95  # noise clipped at the very plateau would thin the lumen
 
 
 def point_spread_mm(brightness: Volume, vessel: np.ndarray, clear: np.ndarray) -> np.ndarray:
