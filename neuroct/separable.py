@@ -1,7 +1,7 @@
 """Separable filters as one small matrix per axis.
 
-On regions of up to a few hundred voxels a side, a matrix product is several times faster than a convolution, and
-one matrix can interpolate, smooth and differentiate at once.
+A matrix product is several times faster than a convolution, and one matrix can interpolate, smooth and differentiate
+at once.
 """
 
 from collections.abc import Sequence
@@ -11,16 +11,32 @@ import numpy as np
 from scipy import ndimage
 
 FWHM_PER_SIGMA = float(np.sqrt(8 * np.log(2)))
+LONGEST_DENSE_LINE, BLOCK_ROWS = 200, 48
 
 
 def apply_along(matrix: np.ndarray, voxels: np.ndarray, axis: int) -> np.ndarray:
     """Multiply every line of voxels along one axis of a 3D array by `matrix`."""
+    if min(matrix.shape) > LONGEST_DENSE_LINE:
+        return _apply_in_blocks(matrix, voxels, axis)
     slices, rows, columns = voxels.shape
     if axis == 0:
         return (matrix @ voxels.reshape(slices, -1)).reshape(-1, rows, columns)
     if axis == 1:
         return matrix @ voxels
     return (voxels.reshape(-1, columns) @ matrix.T).reshape(slices, rows, -1)
+
+
+def _apply_in_blocks(matrix: np.ndarray, voxels: np.ndarray, axis: int) -> np.ndarray:
+    """The matrices are banded. Passing over their zeros keeps the time in step with the number of voxels."""
+    shape, before = list(voxels.shape), (slice(None),) * axis
+    shape[axis] = len(matrix)
+    result = np.empty(shape, np.result_type(matrix, voxels))
+    for start in range(0, len(matrix), BLOCK_ROWS):
+        rows = slice(start, start + BLOCK_ROWS)
+        used = np.flatnonzero(matrix[rows].any(axis=0))
+        band = slice(used[0], used[-1] + 1)
+        result[*before, rows] = apply_along(matrix[rows, band], voxels[*before, band], axis)
+    return result
 
 
 def apply_each(matrices: Sequence[np.ndarray], voxels: np.ndarray) -> np.ndarray:

@@ -71,7 +71,10 @@ class AneurysmResult:
         if not self.regions:
             return None
         maps = {
-            tissue: merged([region.depth.with_voxels(region.probabilities[tissue]) for region in self.regions], 0)
+            tissue: merged(
+                [region.depth.with_voxels(region.probabilities[tissue].astype(np.float32)) for region in self.regions],
+                0,
+            )
             for tissue in Tissue
         }
         stacked = np.stack([volume.voxels for volume in maps.values()])

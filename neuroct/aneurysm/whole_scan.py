@@ -31,8 +31,10 @@ def follow_arteries(
     waiting: dict[Tile, list[np.ndarray]] = {tuple(tile): [] for tile in np.unique(seed_voxels // size, axis=0)}
     tiles: dict[Tile, Lumen] = {}
     reached: dict[Tile, np.ndarray] = {}
+    done = 0.0
     while waiting:
-        progress("Following the arteries", len(tiles) / (len(tiles) + len(waiting)))
+        done = max(done, len(tiles) / (len(tiles) + len(waiting)))
+        progress("Following the arteries", done)
         tile, entries = waiting.popitem()
         corner = np.multiply(tile, size)
         if tile not in tiles:
@@ -63,7 +65,7 @@ def _segment_tile(
     posteriors = model.posteriors(brightness)
     lumen, inner = lumen_in(brightness, posteriors, arteries.blur_mm, model.parameters), box_within(brightness, core)
     depth = core.with_voxels(lumen.depth.voxels[inner].copy())
-    return Lumen(depth, lumen.probabilities[:, *inner].copy()), posteriors[Tissue.VESSEL][inner]
+    return Lumen(depth, lumen.probabilities[:, *inner].astype(np.float16)), posteriors[Tissue.VESSEL][inner]
 
 
 def _parts_at(mask: np.ndarray, voxels: np.ndarray) -> np.ndarray:
@@ -84,10 +86,8 @@ def _exits(lumen: np.ndarray, corner: np.ndarray, size: int, shape: tuple[int, .
 
 def _trees(depth: Volume, seeds_lps: np.ndarray, shortest_mm: float, model: TissueModel) -> Volume:
     """Without specks, and without what the user marked as background or bone."""
-    marked_lps, drop_lps = (
-        model.guidance.points_lps(Tissue.VESSEL),
-        model.guidance.points_lps(Tissue.BACKGROUND, Tissue.BONE),
-    )
+    marked_lps = model.guidance.points_lps(Tissue.VESSEL)
+    drop_lps = model.guidance.points_lps(Tissue.BACKGROUND, Tissue.BONE)
     clear = (np.linalg.norm(seeds_lps[:, None] - drop_lps, axis=-1) > SEED_CLEARANCE_MM).all(axis=1)
     depth = without_marked(depth, np.vstack([marked_lps, seeds_lps[clear]]), drop_lps)
     inside = depth.with_voxels(depth.voxels > 0)

@@ -48,8 +48,9 @@ def test_features_of_an_oblique_gaussian_blob_on_anisotropic_voxels_are_the_anal
     np.testing.assert_allclose(np.sort(eigenvalues, axis=0).T, np.linalg.eigvalsh(hessians), atol=2e-4)
 
 
-def test_blur_matches_scipy():
-    voxels = np.random.default_rng(0).random((12, 20, 16))
+@pytest.mark.parametrize("shape", [(12, 20, 16), (250, 6, 230), (5, 300, 7)])
+def test_blur_matches_scipy(shape):
+    voxels = np.random.default_rng(0).random(shape)
     np.testing.assert_allclose(
         blur(voxels, SPACING_MM, 0.9), ndimage.gaussian_filter(voxels, 0.9 / SPACING_MM), atol=1e-4
     )
