@@ -45,17 +45,11 @@ def _add_sample() -> Any:
     return add_aneurysm_phantom(slicer.mrmlScene)
 
 
-def __getattr__(name: str) -> Any:
-    """Slicer asks for these classes by name when it needs them."""
-    if name == "AneurysmSegmentationWidget":
-        from AneurysmSegmentationLib.widget import AneurysmSegmentationWidget
+def AneurysmSegmentationWidget(parent: Any = None) -> Any:
+    """Stands for the class of that name: Slicer looks for it at start-up, and calls it when the panel first opens."""
+    from AneurysmSegmentationLib import widget
 
-        return AneurysmSegmentationWidget
-    if name == "AneurysmSegmentationLogic":
-        from AneurysmSegmentationLib.logic import AneurysmSegmentationLogic
-
-        return AneurysmSegmentationLogic
-    raise AttributeError(name)
+    return widget.AneurysmSegmentationWidget(parent)
 
 
 class AneurysmSegmentationTest(ScriptedLoadableModuleTest):

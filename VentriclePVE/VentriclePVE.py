@@ -46,17 +46,11 @@ def _add_sample() -> Any:
     return add_head_phantom(slicer.mrmlScene)
 
 
-def __getattr__(name: str) -> Any:
-    """Slicer asks for these classes by name when it needs them."""
-    if name == "VentriclePVEWidget":
-        from VentriclePVELib.widget import VentriclePVEWidget
+def VentriclePVEWidget(parent: Any = None) -> Any:
+    """Stands for the class of that name: Slicer looks for it at start-up, and calls it when the panel first opens."""
+    from VentriclePVELib import widget
 
-        return VentriclePVEWidget
-    if name == "VentriclePVELogic":
-        from VentriclePVELib.logic import VentriclePVELogic
-
-        return VentriclePVELogic
-    raise AttributeError(name)
+    return widget.VentriclePVEWidget(parent)
 
 
 class VentriclePVETest(ScriptedLoadableModuleTest):

@@ -21,6 +21,8 @@ from neuroct.panel.notices import Notice, Tone
 from neuroct.scene.case import Case, choose_scan, chosen_scan
 from neuroct.scene.task import Task
 
+_FIRST = 1000.0
+
 
 class CasePanel(ScriptedLoadableModuleWidget, VTKObservationMixin):
     """A panel that shows the case of the chosen scan. The scene holds all state; `refresh` draws the panel from it.
@@ -38,6 +40,7 @@ class CasePanel(ScriptedLoadableModuleWidget, VTKObservationMixin):
         self._job_inputs: list[Any] = []
         self._last_shown: Any = None
         self._timers: list[qt.QTimer] = []
+        self._scene_in_flux = False
         self.fault_count = 0
 
     def build(self) -> None:
@@ -65,8 +68,10 @@ class CasePanel(ScriptedLoadableModuleWidget, VTKObservationMixin):
         self.ui.scanSelector.connect("currentNodeChanged(vtkMRMLNode*)", self._on_scan_selected)
         self.addObserver(scene, scene.StartCloseEvent, self._on_scene_closing)
         self.addObserver(scene, scene.NodeAboutToBeRemovedEvent, self._on_node_leaving)
-        for event in (scene.EndCloseEvent, scene.EndImportEvent, scene.EndBatchProcessEvent, scene.NodeAddedEvent):
-            self.addObserver(scene, event, self.request_refresh)
+        self.addObserver(scene, scene.NodeAddedEvent, self.request_refresh)
+        # Closing and loading are batches. These two come before and after all that the selectors do about them.
+        self.addObserver(scene, scene.StartBatchProcessEvent, self._on_batch_starting, priority=_FIRST)
+        self.addObserver(scene, scene.EndBatchProcessEvent, self._on_batch_ended, priority=-_FIRST)
         logic = slicer.app.applicationLogic()
         self.addObserver(logic.GetInteractionNode(), "ModifiedEvent", self.request_refresh)
         self.addObserver(logic.GetSelectionNode(), "ModifiedEvent", self.request_refresh)
@@ -99,7 +104,7 @@ class CasePanel(ScriptedLoadableModuleWidget, VTKObservationMixin):
         self._refresh_timer.start()
 
     def refresh_now(self) -> None:
-        if slicer.mrmlScene.IsBatchProcessing() or not self.parent.isEntered:
+        if self._scene_in_flux or not self.parent.isEntered:
             return
         self._unwatch()
         with self.reporting():
@@ -209,11 +214,22 @@ class CasePanel(ScriptedLoadableModuleWidget, VTKObservationMixin):
         )
 
     def _on_scan_selected(self, scan: Any) -> None:
-        if scan and self.parent.isEntered and not slicer.mrmlScene.IsBatchProcessing():
-            with self.reporting():
-                choose_scan(self.moduleName, scan)
-            if scan.IsA("vtkMRMLVolumeNode"):
-                slicer.util.setSliceViewerLayers(background=scan, fit=True)
+        is_volume = scan and scan.IsA("vtkMRMLVolumeNode")
+        if not scan or self._scene_in_flux or not self.parent.isEntered or (is_volume and not scan.GetImageData()):
+            self.request_refresh()  # not the user's choice: the selector has moved by itself
+            return
+        with self.reporting():
+            choose_scan(self.moduleName, scan)
+        if is_volume:
+            slicer.util.setSliceViewerLayers(background=scan, fit=True)
+        self.refresh_now()
+
+    def _on_batch_starting(self, *_arguments: Any) -> None:
+        self._scene_in_flux = True
+
+    def _on_batch_ended(self, *_arguments: Any) -> None:
+        offer_users_nodes(self.ui.scanSelector)
+        self._scene_in_flux = False
         self.request_refresh()
 
     def _on_scene_closing(self, *_arguments: Any) -> None:

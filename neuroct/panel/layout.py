@@ -12,7 +12,7 @@ class _HeightKeeper(qt.QObject):
         if event.type() == qt.QEvent.Paint and self._fitted != (label.width, label.text):
             self._fitted = label.width, label.text
             label.setMinimumHeight(0)
-            label.setMinimumHeight(label.heightForWidth(label.width))
+            label.setMinimumHeight(max(label.heightForWidth(label.width), 0))
         return False
 
 
