@@ -91,7 +91,7 @@ class AneurysmSegmentationWidget(CasePanel):
         ui, case = self.ui, self.case
         for key in self.keys.values():
             key.enabled = True
-        allow(ui.clickButton, None if case else self.obstacle)
+        allow(ui.clickButton, state.unreadable if case else self.obstacle)
         ui.clickButton.text = _("Click another aneurysm") if state.sacs else _("Click an aneurysm")
         nothing = case and not state.record and Request.of(case).is_empty
         allow(ui.measureButton, self.obstacle or (state.no_result if nothing else None))
@@ -121,9 +121,11 @@ class AneurysmSegmentationWidget(CasePanel):
     def _hint(self) -> str:
         if not self.case:
             return _("Load a CT angiogram. There is a phantom to try in Sample Data, under NeuroCT.")
+        if self.state.unreadable:
+            return self.state.unreadable
         if self._click_button.placing:
             return _("Click inside the sac in a slice view, or on it in the 3D view.")
-        if hint := self.corrections.hint or self.classifier.hint:
+        if hint := self.corrections.hint or self.classifier.hint or self.rendering.hint:
             return hint
         if self.state.sacs:
             return _("Check the outline and the neck before you rely on the values. Caliper ends can be dragged.")

@@ -6,6 +6,8 @@ from dataclasses import asdict, fields, replace
 from enum import Enum
 from typing import Any, TypeVar
 
+import slicer
+
 from neuroct.errors import InputError
 
 FORMAT_VERSION = 1
@@ -37,11 +39,13 @@ class Case:
         for node in _case_nodes(module, scene):
             if node.GetNodeReference("scan") is scan_node:
                 return cls(node)
-        node = scene.AddNewNodeByClass(_STATE_CLASS, scene.GenerateUniqueName(f"{module} case"))
+        # Complete before it is added: while a file loads, adding a node runs the event loop, and a panel asks again.
+        node = slicer.vtkMRMLScriptedModuleNode()
+        node.SetName(scene.GenerateUniqueName(f"{module} case"))
         node.SetAttribute(_MODULE_ATTRIBUTE, module)
         node.SetParameter("format_version", json.dumps(FORMAT_VERSION))
         node.SetNodeReferenceID("scan", scan_node.GetID())
-        return cls(node)
+        return cls(scene.AddNode(node))
 
     @classmethod
     def all(cls, module: str, scene: Any) -> list["Case"]:

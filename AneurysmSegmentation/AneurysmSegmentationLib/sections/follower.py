@@ -55,7 +55,7 @@ class Follower:
         panel, case = self._panel, self._panel.chosen
         if not state.outdated:
             self._tried = None
-        if not state.outdated or self._held or panel.job.task not in (None, self._measuring):
+        if not state.outdated or state.unreadable or self._held or panel.job.task not in (None, self._measuring):
             return False
         if (state.outdated == SCAN_CHANGED and not state.is_lumen) or self._tried == self._wish():
             return False
@@ -94,7 +94,7 @@ class Follower:
             panel.watch(case.find(sac.role(markups.PLANE)), "ModifiedEvent", then=self._timer.start)
         panel.watch(case.find("segmentation"), *_EDITS)
         changes = (slicer.vtkMRMLModelNode.MeshModifiedEvent, slicer.vtkMRMLDisplayableNode.DisplayModifiedEvent)
-        panel.watch(case.scan_node if state.is_lumen else None, *_EDITS, *changes)
+        panel.watch(case.scan_node if state.is_lumen or state.unreadable else None, *_EDITS, *changes)
         panel.watch(case.node, "ModifiedEvent")
 
     def _present(self) -> None:

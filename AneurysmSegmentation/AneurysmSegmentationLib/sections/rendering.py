@@ -49,10 +49,16 @@ class Rendering:
         node = self._panel.case and self._panel.case.find("rendering")
         return self._panel.chosen.get("technique") if node and node.GetVisibility() else None
 
+    @property
+    def hint(self) -> str | None:
+        if self.technique is None or self._panel.chosen.find("rendering").GetCroppingEnabled():
+            return None
+        return _("If the skull hides the arteries, press New box and drag the box over them.")
+
     def refresh(self, state: State) -> None:
         scan, obstacle = self._panel.scan_node, self._panel.obstacle
         if scan:
-            obstacle = _("This needs a scan.") if state.is_lumen else None
+            obstacle = _("This needs a scan.") if state.is_lumen else state.unreadable
         for technique, button in self._buttons.items():
             allow(button, obstacle)
             button.setChecked(technique == self.technique)

@@ -10,6 +10,7 @@ from AneurysmSegmentationLib.logic import AneurysmSegmentationLogic
 from AneurysmSegmentationLib.sacs import Sac, read_sacs
 from AneurysmSegmentationLib.stored import NOT_MEASURED
 from AneurysmSegmentationLib.values import Value, values_of
+from neuroct.errors import InputError
 from neuroct.results.record import Record
 from neuroct.scene.case import Case
 
@@ -31,6 +32,7 @@ class State:
     outdated: str | None = NOT_MEASURED
     sacs: list[Sac] = field(default_factory=list)
     number: int = 0
+    unreadable: str | None = None
 
     @property
     def sac(self) -> Sac:
@@ -50,8 +52,12 @@ class State:
 def read_state(logic: AneurysmSegmentationLogic, case: Case | None, obstacle: str | None) -> State:
     if case is None:
         return State(obstacle, obstacle, obstacle)
+    try:
+        is_lumen = logic.is_lumen(case.scan_node)
+    except InputError as error:  # it is empty, as a volume is while it loads
+        return State(str(error), str(error), str(error), unreadable=str(error))
     outdated, no_method = logic.outdated(case.scan_node), None
-    if is_lumen := logic.is_lumen(case.scan_node):
+    if is_lumen:
         no_method = _("These vessels are already segmented. This applies to a scan.")
     elif case.get("segmentation_edited") or (outdated and segments.has_edits(case)):
         no_method = _("This would replace your edited segments. Press Discard edits first.")

@@ -42,6 +42,17 @@ def a_click_in_a_slice_gives_every_value(driver: Driver) -> None:
     assert node_ids() == before
 
 
+def a_file_that_is_loaded_with_the_panel_open_can_be_clicked(driver: Driver) -> None:
+    path = str(driver.folder / "scan.nrrd")
+    assert slicer.util.exportNode(load(driver), path)
+    slicer.mrmlScene.Clear()
+    slicer.util.loadVolume(path)
+    driver.settle()
+    assert not driver.panel.message.sentences
+    click_sac(driver)
+    assert abs(shown(driver, "Width") - WIDTHS_MM[0]) < 0.4
+
+
 def each_aneurysm_has_a_row_that_centres_the_views(driver: Driver) -> None:
     measure(driver)
     click_sac(driver, SACS_LPS[1])
@@ -123,6 +134,7 @@ def a_model_and_a_segmentation_from_elsewhere_are_measured(driver: Driver) -> No
 
 SCENARIOS = (
     a_click_in_a_slice_gives_every_value,
+    a_file_that_is_loaded_with_the_panel_open_can_be_clicked,
     each_aneurysm_has_a_row_that_centres_the_views,
     a_click_in_brain_is_refused_and_taken_back,
     a_sac_is_clicked_on_the_volume_rendering,
