@@ -7,12 +7,13 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from neuroct.errors import InputError
+from neuroct.grids import grow, steps_for
 from neuroct.ventricles.net import Net
 
 SNAP_MM = 4.0
 OVERRULED_MM = 15.0  # this near to a point, the prior has no say against it
 REACH_MM = 90.0  # through CSF as open as at the point; narrows use it up fast
-NARROWS_POWER = 6
+NARROWS_POWER = 5
 WIDE_OPENNESS = 0.75  # a way that is this open is no narrows, however open the point's own place
 
 
@@ -53,4 +54,5 @@ def _pocket(net: Net, node: int, rivals: list[int]) -> np.ndarray:
     *_, nearest = csgraph.dijkstra(
         graph, directed=False, indices=[node, *rivals], return_predecessors=True, limit=REACH_MM, min_only=True
     )
-    return nearest == node
+    walls = grow(net.painted(nearest == node), steps_for(net.grid, SNAP_MM))[net.voxels] > 0
+    return (nearest == node) | (walls & (nearest < 0))

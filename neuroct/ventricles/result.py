@@ -19,6 +19,7 @@ from neuroct.ventricles.partial_volume import mixed_mean_hu, mixed_sd_hu
 from neuroct.ventricles.pose import Pose
 from neuroct.ventricles.region import Region
 from neuroct.ventricles.tissues import Tissues
+from neuroct.ventricles.volumes import share_map
 from neuroct.volume import Volume
 
 
@@ -97,8 +98,8 @@ class VentricleResult:
 
     @cached_property
     def csf_share(self) -> Volume:
-        """The ventricles' CSF in each voxel, 0 to 1, on the grid of `labels`."""
-        return self.labels.with_voxels(np.clip(self.analysis.region.share.voxels, 0, 1) * self.counted)
+        """The ventricles' CSF in each voxel, 0 to 1, on the grid of `labels`. It sums to the total volume."""
+        return share_map(self.analysis.region.share, self.counted, self.volume_ml["total"])
 
     def slice_fit(self, point_lps: ArrayLike) -> SliceFit:
         """The fit of the scan's slice that lies nearest to the point."""

@@ -79,8 +79,11 @@ def _widest(left: np.ndarray, right: np.ndarray, spacing_mm: np.ndarray) -> np.n
     widths = reaches[0] + reaches[1]
     if not np.isfinite(widths.max()):
         return None
-    ties = np.argwhere(widths == widths.max())
-    row = ties[np.linalg.norm(ties - ties.mean(axis=0), axis=1).argmin()]
+    # Of the lines that are all but as long, the one that runs through most ventricle is the one to show.
+    filled = np.zeros(shape)
+    np.add.at(filled, tuple(np.rint(np.r_[left, right][:, 1:] - low).astype(int).T), 1)
+    ties = np.argwhere(widths >= widths.max() - STEP_MM)
+    row = ties[ndimage.uniform_filter(filled, (3, int(spacing_mm[0]) | 1))[tuple(ties.T)].argmax()]
     return np.array([[-reaches[0][tuple(row)], *(low + row)], [reaches[1][tuple(row)], *(low + row)]])
 
 

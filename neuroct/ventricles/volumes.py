@@ -40,6 +40,19 @@ def share_volumes_ml(share: Volume, counted: np.ndarray) -> dict[str, float]:
     return _by_part(np.bincount(counted.ravel()[voxels], shares, len(Part) + 1)[1:].clip(0) * share.voxel_mm3)
 
 
+def share_map(share: Volume, counted: np.ndarray, volume_ml: float) -> Volume:
+    """The nearest map with values from 0 to 1 that sums to the volume. Plain clipping would keep half of the noise."""
+    measured = share.voxels[counted]
+    low, high = -1.0, 1.0
+    for _ in range(16):
+        shift = (low + high) / 2
+        shares = np.clip(measured - shift, 0, 1)
+        low, high = (shift, high) if shares.sum() * share.voxel_mm3 > 1000 * volume_ml else (low, shift)
+    voxels = np.zeros(share.shape, np.float32)
+    voxels[counted] = shares
+    return share.with_voxels(voxels)
+
+
 def mask_volumes_ml(labels: Volume) -> dict[str, float]:
     return _by_part(np.array([np.count_nonzero(labels.voxels == part.value) for part in Part]) * labels.voxel_mm3)
 

@@ -1,0 +1,30 @@
+"""Phantoms and their results, made once for all the ventricle tests."""
+
+from functools import cache
+
+import numpy as np
+
+from neuroct.phantoms.head import head_phantom
+from neuroct.ventricles import measure_ventricles
+from neuroct.ventricles.edits import labels_on
+
+FOURTH_LPS = (0, 30, -33)
+
+
+@cache
+def measured(**options):
+    phantom = head_phantom(**options)
+    return phantom, measure_ventricles(phantom.scan)
+
+
+def dice(result, truth, part=None):
+    found, true = (labels == part if part else labels > 0 for labels in (labels_on(truth, result.labels), truth.voxels))
+    return 2 * np.count_nonzero(found & true) / (np.count_nonzero(found) + np.count_nonzero(true))
+
+
+def label_at(result, point_lps):
+    return int(result.labels.sample(point_lps, order=0) * result.labels.contains(point_lps))
+
+
+def warns_of(result, words):
+    return any(words in warning for warning in result.warnings)

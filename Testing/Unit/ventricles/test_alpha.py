@@ -1,0 +1,74 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from neuroct.errors import InputError
+from neuroct.grids import grow
+from neuroct.ventricles import Stage, VentricleParameters, estimate_alpha, measure_ventricles, with_parameters
+from Testing.Unit.ventricles.heads import measured
+
+
+@pytest.mark.parametrize("alpha", [0.3, 0.4, 0.5, 0.6, 0.7])
+def test_a_raters_alpha_is_recovered_and_reproduces_their_volume(alpha):
+    phantom, result = measured()
+    outline = phantom.csf_share.with_voxels(phantom.csf_share.voxels >= alpha)
+    estimate = estimate_alpha(phantom.scan, outline)
+    assert estimate.alpha == pytest.approx(alpha, abs=0.05)
+    assert np.median(list(estimate.by_slice.values())) == pytest.approx(alpha, abs=0.05)
+    assert set(estimate.by_slice) <= set(np.flatnonzero(outline.voxels.any(axis=(1, 2))))
+    drawn_ml = np.count_nonzero(outline.voxels) * outline.voxel_mm3 / 1000
+    again = with_parameters(result, VentricleParameters(estimate.alpha))
+    assert again.mask_volume_ml["total"] == pytest.approx(drawn_ml, rel=0.05)
+
+
+def test_an_outline_that_runs_through_brain_draws_a_warning():
+    phantom, _ = measured()
+    estimate = estimate_alpha(phantom.scan, phantom.labels.with_voxels(grow(phantom.labels.voxels, (1, 6, 6))))
+    assert "in the brain" in estimate.warnings[0]
+
+
+def test_an_outline_from_another_scan_is_refused():
+    phantom, _ = measured()
+    elsewhere = replace(phantom.labels, origin_lps=phantom.labels.origin_lps + 400)
+    with pytest.raises(InputError, match="same series"):
+        estimate_alpha(phantom.scan, elsewhere)
+
+
+def test_a_new_alpha_gives_what_a_fresh_run_gives():
+    phantom, result = measured()
+    parameters = VentricleParameters(alpha=0.35)
+    quick, fresh = with_parameters(result, parameters), measure_ventricles(phantom.scan, parameters)
+    assert np.array_equal(quick.labels.voxels, fresh.labels.voxels)
+    assert (quick.volume_ml, quick.indices.evans_index) == (fresh.volume_ml, fresh.indices.evans_index)
+    assert quick.mask_volume_ml["total"] > 1.15 * result.mask_volume_ml["total"]
+    assert quick.volume_ml["total"] == pytest.approx(result.volume_ml["total"], rel=0.03)
+
+
+def test_every_stage_changes_the_mask():
+    _, result = measured()
+    threshold, local_rule, snake = (result.stages[stage].voxels for stage in Stage)
+    assert np.all(local_rule >= threshold)
+    assert local_rule.sum() > threshold.sum()
+    assert np.any(snake != local_rule)
+    assert np.array_equal(snake, result.labels.voxels > 0)
+
+
+def test_the_share_map_is_the_true_share_and_sums_to_the_volume():
+    phantom, result = measured()
+    share = result.csf_share
+    assert (share.voxels.min(), share.voxels.max()) == (0, 1)
+    assert share.voxels.sum() * share.voxel_mm3 / 1000 == pytest.approx(result.volume_ml["total"], rel=1e-3)
+    true = phantom.csf_share.voxels[result.analysis.region.box]
+    assert np.abs(share.voxels - true)[true > 0.1].mean() < 0.08
+
+
+def test_a_slices_fit_follows_its_histogram():
+    phantom, result = measured(enlarge_mm=28.0)
+    fit = result.slice_fit((0, 0, 30))
+    csf, brain, _ = (fit.hu[curve.argmax()] for curve in fit.gaussians.values())
+    assert (csf, brain) == pytest.approx((8, 32), abs=3)
+    assert fit.threshold_hu == pytest.approx((csf + brain) / 2, abs=1)
+    assert fit.hu[fit.partial_volume.argmax()] == round(fit.threshold_hu)
+    assert np.abs(fit.total - fit.counts).sum() < 0.2 * fit.counts.sum()
+    assert not result.slice_fit(phantom.scan.origin_lps).counts.any()

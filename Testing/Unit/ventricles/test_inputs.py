@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+
+from neuroct.errors import InputError
+from neuroct.phantoms.head import Finding
+from neuroct.progress import Cancelled
+from neuroct.ventricles import SPANS_OF_INDEX, VentricleParameters, measure_ventricles
+from Testing.Unit.ventricles.heads import dice, measured, warns_of
+
+
+@pytest.mark.parametrize(
+    ("convert", "words"),
+    [
+        (lambda hu: np.clip(hu * 3, 0, 255).astype(np.uint8), "not Hounsfield units"),
+        (lambda hu: hu + 1024, "not Hounsfield units"),
+        (lambda hu: np.where(hu < -900, -2000, hu) + 1024, "not HU"),
+        (lambda hu: (hu > 0).astype(np.uint8), "mask"),
+    ],
+    ids=["windowed", "offset", "offset with padding", "mask"],
+)
+def test_values_that_are_not_hu_are_refused(convert, words):
+    scan = measured()[0].scan
+    with pytest.raises(InputError, match=words):
+        measure_ventricles(scan.with_voxels(convert(scan.voxels)))
+
+
+def test_contrast_is_named():
+    assert warns_of(measured(findings=(Finding.CONTRAST,))[1], "CTA")
+
+
+@pytest.mark.parametrize("box", [np.s_[18:21, :, :], np.s_[:, :, :125]], ids=["slab", "side cut off"])
+def test_part_of_a_head_is_segmented_and_called_partial(box):
+    phantom, _ = measured()
+    result = measure_ventricles(phantom.scan.crop(box))
+    assert dice(result, phantom.labels.crop(box)) > 0.88
+    assert warns_of(result, "partial")
+    missing = {index for index in SPANS_OF_INDEX if getattr(result.indices, index) is None}
+    assert missing
+    assert (result.intracranial_volume_ml, result.intracranial_share) == (None, None)
+    assert set(result.unmeasured) == missing | {"intracranial_volume_ml", "intracranial_share"}
+
+
+def test_slices_above_the_ventricles_are_refused():
+    with pytest.raises(InputError, match="No ventricle"):
+        measure_ventricles(measured()[0].scan.crop(np.s_[25:29, :, :]))
+
+
+@pytest.mark.parametrize("wrong", [{"alpha": 0.0}, {"alpha": 50}, {"alpha": float("nan")}, {"curvature": -1}])
+def test_impossible_parameters_are_refused(wrong):
+    with pytest.raises(InputError, match=next(iter(wrong))):
+        VentricleParameters(**wrong)
+
+
+def test_a_run_is_repeatable_reports_progress_and_leaves_the_scan_alone():
+    phantom, first = measured()
+    before, reports = phantom.scan.voxels.copy(), []
+    again = measure_ventricles(phantom.scan, progress=lambda _, done: reports.append(done))
+    assert np.array_equal(again.labels.voxels, first.labels.voxels)
+    assert again.volume_ml == first.volume_ml
+    assert np.array_equal(phantom.scan.voxels, before)
+    assert 0 < np.diff([*reports, 1]).min() <= np.diff([*reports, 1]).max() <= 0.3
+
+
+def test_the_progress_callback_cancels():
+    def cancel(_, done):
+        if done > 0:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        measure_ventricles(measured()[0].scan, progress=cancel)

@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+import SimpleITK as sitk
+
+from neuroct.grids import shrink
+from neuroct.ventricles import measure_ventricles
+from neuroct.ventricles.build_prior import build_prior, read_head
+from neuroct.ventricles.edits import labels_on
+from neuroct.ventricles.prior import BUNDLED, load_prior
+from Testing.Unit.ventricles.heads import dice, measured
+
+
+def test_the_bundled_prior_is_small():
+    assert BUNDLED.stat().st_size < 300_000
+
+
+def test_a_prior_built_from_a_label_map_segments_a_like_head(tmp_path):
+    source, result = measured(slice_mm=1.0)
+    hu, parts = source.scan.voxels, source.labels.voxels
+    head = result.analysis.head
+    inside = labels_on(source.scan, head.hu.with_voxels(head.intracranial))
+    brain = np.where(np.arange(hu.shape[2]) < hu.shape[2] / 2, 41, 2)
+    labels = np.select(
+        [parts > 0, shrink(inside, 1) & (hu < 12), inside], [np.array([0, 4, 43, 14, 15])[parts], 24, brain]
+    )
+    image = sitk.GetImageFromArray(labels.astype(np.int16))
+    image.SetSpacing(source.scan.spacing_mm[::-1])
+    sitk.WriteImage(image, tmp_path / "head.nii")
+    build_prior([read_head(tmp_path / "head.nii")]).save(tmp_path / "prior.npz")
+
+    prior = load_prior(tmp_path / "prior.npz")
+    assert prior.fourth.sum() * 0.008 == pytest.approx(source.volume_ml["fourth"], rel=0.2)
+    phantom, _ = measured()
+    assert dice(measure_ventricles(phantom.scan, prior=prior), phantom.labels) > 0.92
