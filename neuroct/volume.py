@@ -37,6 +37,11 @@ class Volume:
         """Row n is the move from a voxel to the next along axis n."""
         return self.axes_lps * self.spacing_mm[:, None]
 
+    @property
+    def ends_lps(self) -> np.ndarray:
+        """The centres of the first voxel and of the last."""
+        return self.index_to_lps(np.outer((0, 1), np.subtract(self.shape, 1)))
+
     def index_to_lps(self, indices: ArrayLike) -> np.ndarray:
         return np.asarray(indices) @ self.steps_lps + self.origin_lps
 

@@ -70,5 +70,5 @@ def brightest_lumen(scan: Volume, background: Background) -> float:
 
 def _sparse_sample(scan: Volume) -> np.ndarray:
     """Counted from both ends of each axis, so that a flipped scan gives the same voxels."""
-    halves = [np.arange(0, size / 2, max(1, size // SAMPLES_PER_AXIS), int) for size in scan.shape]
+    halves = [np.arange(0, (size + 1) // 2, max(1, size // SAMPLES_PER_AXIS)) for size in scan.shape]
     return scan.voxels[np.ix_(*(np.r_[half, -1 - half] for half in halves))]

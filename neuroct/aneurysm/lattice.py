@@ -68,7 +68,7 @@ def merged(parts: Sequence[Volume], elsewhere: float) -> Volume:
 
 def mask_on(scan: Volume, depth: Volume) -> Volume:
     """Where a depth field of the lattice is positive, on the part of the scan's own grid that it covers."""
-    part = scan.crop(scan.box_around(depth.index_to_lps([(0, 0, 0), np.subtract(depth.shape, 1)])))
+    part = scan.crop(scan.box_around(depth.ends_lps))
     axes = zip(
         depth.shape, depth.lps_to_index(part.origin_lps), part.spacing_mm / depth.spacing_mm, part.shape, strict=True
     )

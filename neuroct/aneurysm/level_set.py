@@ -33,7 +33,7 @@ def evolve(phi: Volume, inside: np.ndarray, zeta: float, edge_weight: np.ndarray
             indices, g = np.array(np.unravel_index(band, values.shape), np.float32), weight.ravel()[band]
             ahead, behind = band + strides[:, None], band - strides[:, None]
             g_slope = (weight.ravel()[ahead] - weight.ravel()[behind]) / (2 * step_mm)
-            time_step = _stable_time_step(zeta * _log_odds(np.float32(1)), g, g_slope, step_mm)
+            time_step = _stable_time_step(zeta * _log_odds(np.ones_like(g)), g, g_slope, step_mm)
         here = flat[band]
         forward, backward = (flat[ahead] - here) / step_mm, (here - flat[behind]) / step_mm
         slope = (forward + backward) / 2

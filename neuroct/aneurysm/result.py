@@ -27,10 +27,10 @@ class TissueMaps:
 
 @dataclass(frozen=True, eq=False)
 class AneurysmResult:
-    """`lumen` includes the sacs. `lumen_mask` is on part of the scan's grid, and None when the lumen came as a mesh.
+    """`lumen` includes the sacs. `lumen_mask` is on part of the scan's grid, and None for a mesh.
 
-    `parameters`, `lumen_hu` and `depth` (minus phi) are None when the lumen came from elsewhere. `scan_warnings` do not depend on the
-    neck; `warnings` adds those that do.
+    `parameters`, `lumen_hu` and `depth` (minus phi) are None when the lumen came from elsewhere. `scan_warnings` do
+    not depend on the neck; `warnings` adds those that do.
     """
 
     lumen: Mesh

@@ -60,7 +60,7 @@ def _segment_tile(
 ) -> tuple[Lumen, np.ndarray]:
     """The tile's lumen and vessel posterior, computed with an overlap that is then dropped."""
     core = lattice.grid.crop(tuple(slice(start, start + size) for start in corner))
-    box = lattice.box_around(core.index_to_lps([(0, 0, 0), np.subtract(core.shape, 1)]), OVERLAP_MM)
+    box = lattice.box_around(core.ends_lps, OVERLAP_MM)
     brightness = arteries.contrast.normalise(lattice.region(box))
     posteriors = model.posteriors(brightness)
     lumen, inner = lumen_in(brightness, posteriors, arteries.blur_mm, model.parameters), box_within(brightness, core)

@@ -25,7 +25,7 @@ def train(
     ],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The set, .json or .csv. It keeps its other scans.")],
     bone_label: Annotated[
-        int | None, typer.Option(min=1, help="The label of bone. Without it, whatever is bright and unlabelled is bone.")
+        int | None, typer.Option(min=1, help="The label of bone. Without it, what is bright and unlabelled is bone.")
     ] = None,
 ) -> None:
     """Build a training set for `--training`, and test it on each scan with that scan left out."""
@@ -37,7 +37,8 @@ def train(
             progress(f"Scan {number // 2 + 1}", number / len(inputs))
             training = training.updated(_collect(inputs[number], inputs[number + 1], bone_label))
     write_training_set(training, out)
-    print_values(f"Points in {out.name}", [(tissue.name.lower(), str(count)) for tissue, count in training.counts.items()])
+    counts = [(tissue.name.lower(), str(count)) for tissue, count in training.counts.items()]
+    print_values(f"Points in {out.name}", counts)
     _print_evaluation(training)
 
 

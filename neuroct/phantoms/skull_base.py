@@ -78,8 +78,9 @@ def _with_bone(
     coordinates = line, line[:, None], line[:, None, None]
 
     def height(direction: np.ndarray, origin: np.ndarray) -> np.ndarray:
-        terms = zip(coordinates, np.float32(origin), np.float32(direction), strict=True)
-        return sum((along - start) * slope for along, start, slope in terms)
+        terms = zip(coordinates, origin.tolist(), direction.tolist(), strict=True)
+        left, back, up = ((along - start) * slope for along, start, slope in terms)
+        return left + back + up
 
     down = _direction(rng)
     floor = height(down, down * (sac_radius_mm + rng.uniform(1, 8)))
