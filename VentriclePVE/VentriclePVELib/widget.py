@@ -12,6 +12,7 @@ from slicer.i18n import tr as _
 from neuroct.panel.base import CasePanel
 from neuroct.panel.comparison import Comparison
 from neuroct.panel.controls import allow, colour_icon, start_placing
+from neuroct.panel.dialogs import confirm
 from neuroct.panel.export import Export
 from neuroct.panel.notices import Notice, Tone
 from neuroct.panel.parameters import ParameterForm
@@ -158,7 +159,7 @@ class VentriclePVEWidget(CasePanel):
     def _apply(self) -> None:
         question = _("Segmenting again will discard your edits. Continue?")
         discard = self.logic.has_edits(self.scan_node)
-        if discard and not slicer.util.confirmYesNoDisplay(question):
+        if discard and not confirm(question):
             return
         self.stop_placing()
         first = self.logic.outdated(self.scan_node) in (NOT_MEASURED, SCAN_CHANGED)

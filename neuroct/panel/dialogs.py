@@ -1,4 +1,4 @@
-"""File dialogs that start where the last one ended."""
+"""Questions, and file dialogs that start where the last one ended."""
 
 from pathlib import Path
 
@@ -6,6 +6,14 @@ import qt
 import slicer
 
 _FOLDER_SETTING = "NeuroCT/LastFolder"
+
+
+def confirm(question: str) -> bool:
+    """Enter answers No. Under `--testing` the answer is Yes, which Slicer's own helper promises but does not give."""
+    if slicer.app.testingEnabled():
+        return True
+    box = qt.QMessageBox
+    return box.question(slicer.util.mainWindow(), "NeuroCT", question, box.Yes | box.No, box.No) == box.Yes
 
 
 def ask_folder(title: str) -> Path | None:

@@ -111,7 +111,7 @@ class Driver:
         return _answering("QFileDialog", answer)
 
     def agreeing(self) -> AbstractContextManager[None]:
-        """Say Yes to a question within the block. Under `--testing`, Slicer does so itself."""
+        """Say Yes to a question within the block. Under `--testing` none is asked."""
         return _answering("QMessageBox", lambda dialog: dialog.button(qt.QMessageBox.Yes).click())
 
 

@@ -12,7 +12,7 @@ from slicer.i18n import tr as _
 from neuroct.errors import InputError
 from neuroct.panel.base import CasePanel
 from neuroct.panel.controls import allow
-from neuroct.panel.dialogs import ask_folder
+from neuroct.panel.dialogs import ask_folder, confirm
 from neuroct.panel.layout import reveal
 from neuroct.panel.notices import Notice, Tone
 from neuroct.results.folder import RESULT
@@ -59,7 +59,7 @@ class Export:
             return
         folder = parent / re.sub(r"[^\w-]+", "_", f"{scan.GetName()}-{self._subject}")
         question = _("{name} holds earlier results. Replace them?").format(name=folder.name)
-        if (folder / RESULT).exists() and not slicer.util.confirmYesNoDisplay(question):
+        if (folder / RESULT).exists() and not confirm(question):
             return
         _ensure_report_packages()
         self.forget()

@@ -22,7 +22,7 @@ _SIGNATURE_STEP = 4
 _SIGNATURE_TOLERANCE = 0.01
 
 _DISTORTED = (
-    "The scan's shape in Slicer differs from that in its DICOM files, so sizes may be wrong. "
+    "The scan's slices do not lie as in its DICOM files: it was resampled or distorted, so sizes may be wrong. "
     "If the series is tilted or unevenly spaced, keep it under its acquisition transform."
 )
 

@@ -98,7 +98,7 @@ def edits_are_measured_and_kept_until_apply(driver: Driver) -> None:
     assert "edited segments" in ui.alphaSlider.toolTip
     with driver.agreeing():
         driver.click(ui.applyButton)
-    assert record(driver)["volume_ml"] == before, (record(driver), before)
+    assert record(driver)["volume_ml"] == before
     assert ui.alphaSlider.enabled
 
 

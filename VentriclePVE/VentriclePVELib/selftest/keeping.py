@@ -78,8 +78,8 @@ def assert_same_when_hardened(driver: Driver) -> None:
     driver.settle()
     driver.click(driver.ui.applyButton)
     hardened = record(driver)
-    assert abs(under["volume_ml"]["total"] / hardened["volume_ml"]["total"] - 1) < 0.02, (under, hardened)
-    assert abs(under["third_ventricle_width_mm"] - hardened["third_ventricle_width_mm"]) < 0.2, (under, hardened)
+    np.testing.assert_allclose(under["volume_ml"]["total"], hardened["volume_ml"]["total"], rtol=0.02)
+    np.testing.assert_allclose(under["third_ventricle_width_mm"], hardened["third_ventricle_width_mm"], atol=0.2)
 
 
 SCENARIOS = (
