@@ -5,12 +5,11 @@ import numpy as np
 from neuroct.aneurysm.sac.triangles import lengths, sums_by
 
 LENGTH_STEPS = 4093  # lengths closer than one such step count as equal, so that rounding errors change nothing
-FEW_LEFT = 0.03  # of the groups
 GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 def clusters(points_lps: np.ndarray, edges: np.ndarray, closest_mm: float) -> tuple[np.ndarray, np.ndarray]:
-    """Each vertex's group and the groups' centres, hardly any of which are nearer to a neighbour than asked.
+    """Each vertex's group and the groups' centres, none of which is nearer to a neighbour than asked.
 
     The shortest edges collapse first. Unlike a grid of cells, that gives the same groups however the mesh is turned
     or cropped, and never joins walls that pass close by each other.
@@ -20,7 +19,7 @@ def clusters(points_lps: np.ndarray, edges: np.ndarray, closest_mm: float) -> tu
     while True:
         spans = lengths(centres.take(start, axis=0) - centres.take(end, axis=0)) / closest_mm
         short = spans < 1
-        if short.sum() <= FEW_LEFT * len(centres):
+        if not short.any():
             return group, centres
         merged = _merged(start[short], end[short], spans[short], len(centres))
         group, start, end = merged[group], merged[start], merged[end]

@@ -4,7 +4,7 @@ import numpy as np
 
 from neuroct.aneurysm.sac.net import Net, net_of
 from neuroct.aneurysm.sac.site import Site
-from neuroct.aneurysm.sac.triangles import dots, lengths, submesh, sums_by
+from neuroct.aneurysm.sac.triangles import lengths, submesh, sums_by
 from neuroct.mesh import Mesh
 from neuroct.mincut import minimum_cut
 
@@ -19,8 +19,7 @@ HOLD = 3.0
 
 def cut_costs(net: Net, radius_mm: float) -> np.ndarray:
     """A cut costs its length: much less along a crease, and more over a dome. The radius sets what counts as sharp."""
-    unsmoothed = dots(net.along_edges(net.normals), net.along_edges(net.points_lps)) / net.spans_mm**2
-    bends = (net.bends_per_mm + unsmoothed) / 2 * radius_mm
+    bends = net.sharp_bends_per_mm * radius_mm
     return net.widths_mm * (1 / (1 - np.minimum(bends, 0)) + CONVEX_COST * np.clip(bends, 0, 2))
 
 

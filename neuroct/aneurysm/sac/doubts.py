@@ -12,7 +12,11 @@ LEAST_SHARE_OF_VIEW = 0.25  # from a point in the neck itself, the dome fills ha
 MOST_VOLUME_CHANGE = 0.45
 MOST_WARP = 0.15  # the neck's RMS distance from its plane, over its length
 FARTHEST_FROM_ARTERY_RADII = 0.7
+TALLEST_WIDTHS = 2.0
+MOST_VOLUME_IN_WALL = 0.16  # the volume that one SD of the wall adds or takes away
 
+TUBULAR = "What was measured is shaped like a tube. It may be an artery that ends here, and no aneurysm."
+TINY = "The sac is small for the sharpness of this scan, and blur may make it look much smaller than it is."
 FAINT = "No sac stands out clearly from the artery: what was measured may be a bend or a fork. Check it in 3D."
 UNCERTAIN = "The neck is uncertain: other plausible cuts give a very different sac. Check it, and move it if need be."
 WARPED = "The neck is far from flat, so the depth and width are uncertain. Check it, and move it if need be."
@@ -25,18 +29,22 @@ def is_a_sac(cut: Cut, click_lps: np.ndarray) -> bool:
     return bool(share_of_view >= LEAST_SHARE_OF_VIEW and _height_in_radii(cut) >= LOWEST_BULGE)
 
 
-def neck_warnings(cut: Cut, neck: Neck, volume_change: float) -> tuple[str, ...]:
-    """The gravest doubt, if there is one. `volume_change` is the largest share by which a rival cut differs."""
-    border = cut.site.net.border_of(cut.in_sac)
-    area_mm2 = cut.site.net.areas_mm2[cut.in_sac].sum()
-    offsets = neck.curve_lps - neck.centre_lps
-    warp = np.std(offsets @ neck.normal_lps) / (2 * np.linalg.norm(offsets, axis=1).max())
+def neck_warnings(
+    cut: Cut, neck: Neck, main: np.ndarray, rivals: list[np.ndarray], wall_sd_mm: float
+) -> tuple[str, ...]:
+    """The gravest doubt, if there is one. `main` are its main values, and `rivals` those of other plausible cuts."""
+    net = cut.site.net
+    neck_mm, width_mm, depth_mm, volume_mm3 = main
+    area_mm2 = net.areas_mm2[cut.in_sac].sum()
+    is_small = area_mm2 < LEAST_CLEAR_AREA_RADII * cut.site.seed.radius_mm**2
+    from_artery_mm = np.median(cut.from_arteries_mm[net.border_of(cut.in_sac)])
     doubts = {
-        FAINT: _height_in_radii(cut) < LOWEST_CLEAR_SAC
-        and area_mm2 < LEAST_CLEAR_AREA_RADII * cut.site.seed.radius_mm**2,
-        ADRIFT: np.median(cut.from_arteries_mm[border]) > FARTHEST_FROM_ARTERY_RADII * cut.radius_mm,
-        UNCERTAIN: volume_change > MOST_VOLUME_CHANGE,
-        WARPED: warp > MOST_WARP,
+        FAINT: is_small and _height_in_radii(cut) < LOWEST_CLEAR_SAC,
+        TUBULAR: depth_mm > TALLEST_WIDTHS * width_mm,
+        ADRIFT: from_artery_mm > FARTHEST_FROM_ARTERY_RADII * cut.radius_mm,
+        UNCERTAIN: any(abs(rival[-1] / volume_mm3 - 1) > MOST_VOLUME_CHANGE for rival in rivals),
+        WARPED: np.std((neck.curve_lps - neck.centre_lps) @ neck.normal_lps) > MOST_WARP * neck_mm,
+        TINY: wall_sd_mm * area_mm2 > MOST_VOLUME_IN_WALL * volume_mm3,
     }
     return tuple(doubt for doubt, holds in doubts.items() if holds)[:1]
 

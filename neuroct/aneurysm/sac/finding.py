@@ -15,7 +15,7 @@ from neuroct.aneurysm.sac.result import Aneurysm, Search
 from neuroct.aneurysm.sac.seed import seed_at
 from neuroct.aneurysm.sac.shape import neck_of
 from neuroct.aneurysm.sac.site import Site, site_around
-from neuroct.aneurysm.sac.uncertainty import main_values
+from neuroct.aneurysm.sac.uncertainty import MAIN_KEYS, main_values
 from neuroct.mesh import Mesh
 
 WIDER = 2.5  # how much farther a second look reaches, for the artery beyond a long sac or dilation
@@ -47,10 +47,9 @@ def find_aneurysm(lumen: Mesh, click_lps: ArrayLike, wall_sd_mm: float = 0.0) ->
 def _with_doubts(cut: Cut, dome: Dome, wall_sd_mm: float) -> Aneurysm:
     rivals = [main_values(_dome_of(cut.site, in_sac)) for in_sac in cut.rivals()]
     aneurysm = saccular(Search(cut.site, cut.in_sac, wall_sd_mm), dome, cut.in_sac, rivals)
-    volume_change = max(abs(rival[-1] / aneurysm.values["volume_mm3"] - 1) for rival in rivals)
-    return replace(
-        aneurysm, warnings=aneurysm.warnings + neck_warnings(cut, neck_of(dome.neck_curve_lps), volume_change)
-    )
+    main = np.array([aneurysm.values[key] for key in MAIN_KEYS])
+    doubts = neck_warnings(cut, neck_of(dome.neck_curve_lps), main, rivals, wall_sd_mm)
+    return replace(aneurysm, warnings=aneurysm.warnings + doubts)
 
 
 def _dome_of(site: Site, in_sac: np.ndarray) -> Dome | None:

@@ -53,7 +53,17 @@ class Net:
     @cached_property
     def bends_per_mm(self) -> np.ndarray:
         """The wall's curvature along each edge: positive over a dome, negative across a crease."""
-        return dots(self.along_edges(self.smooth_normals), self.along_edges(self.points_lps)) / self.spans_mm**2
+        return self._bends_of(self.smooth_normals)
+
+    @cached_property
+    def sharp_bends_per_mm(self) -> np.ndarray:
+        """The same with half the smoothing, which places a crease better."""
+        return self._bends_of((self.normals + self.smooth_normals) / 2)
+
+    @cached_property
+    def rims(self) -> list[np.ndarray]:
+        """The nodes around each opening of the wall."""
+        return self.groups_of(self.on_rim)
 
     def along_edges(self, values: np.ndarray) -> np.ndarray:
         """How much a value at the nodes changes along each edge."""
@@ -88,8 +98,10 @@ class Net:
 
     def groups_of(self, chosen: np.ndarray) -> list[np.ndarray]:
         """The indices of each connected group of chosen nodes."""
-        piece = self.pieces_of(chosen)
-        return [np.flatnonzero(piece == label) for label in np.unique(piece[chosen])]
+        nodes = np.flatnonzero(chosen)
+        inner = self.edges.compress(chosen[self.edges[:, 0]] & chosen[self.edges[:, 1]], axis=0)
+        piece = pieces(np.searchsorted(nodes, inner), len(nodes)) if len(nodes) else nodes
+        return [nodes[piece == label] for label in np.unique(piece)]
 
     def at_vertices(self, values: np.ndarray, vertices_lps: np.ndarray) -> np.ndarray:
         """The values at the wall's vertices, blended between nodes where they change sign."""
@@ -100,6 +112,9 @@ class Net:
         weights = self.areas_mm2[node] * np.exp(-(distances**2)) + 1e-12
         result[near] = np.bincount(vertex, weights * values[node]) / np.bincount(vertex, weights)
         return result
+
+    def _bends_of(self, normals: np.ndarray) -> np.ndarray:
+        return dots(self.along_edges(normals), self.along_edges(self.points_lps)) / self.spans_mm**2
 
     @cached_property
     def _averaging(self) -> sparse.csr_array:

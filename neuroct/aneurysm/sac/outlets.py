@@ -24,7 +24,7 @@ def surely_artery(net: Net, balls: Balls, seed: Seed) -> np.ndarray:
     remote = np.minimum(seed.beyond_mm(balls.centres_lps), from_click_mm) > limits_mm
     piece = net.pieces_of(remote)
     sizes = np.bincount(piece, remote * net.areas_mm2 / radii_mm**2)
-    far = (sizes > SPECK_SQUARE_RADII)[piece] | open_ends(net, balls, seed)
+    far = (sizes > SPECK_SQUARE_RADII)[piece] | _open_ends(net, balls, seed)
     if len(net.groups_of(net.border_of(far))) < 2:  # an artery does not end in its sac, so even a stub will do
         areas_mm2 = np.bincount(piece, remote * net.areas_mm2)
         areas_mm2[piece[far]] = 0
@@ -32,10 +32,10 @@ def surely_artery(net: Net, balls: Balls, seed: Seed) -> np.ndarray:
     return far
 
 
-def open_ends(net: Net, balls: Balls, seed: Seed) -> np.ndarray:
+def _open_ends(net: Net, balls: Balls, seed: Seed) -> np.ndarray:
     """The rims of the wall, but for flaws in the mesh and holes in the dome itself."""
     ends = np.zeros(len(net), bool)
-    for rim in net.groups_of(net.on_rim):
+    for rim in net.rims:
         points = net.points_lps[rim]
         is_pinhole = lengths(points - points.mean(axis=0)).max() < PINHOLE_RADII * np.median(balls.radii_mm[rim])
         is_in_dome = lengths(points - seed.centre_lps).mean() < IN_DOME_SEED_RADII * seed.radius_mm

@@ -6,7 +6,7 @@ from neuroct.aneurysm.sac.arteries import Route, balls_at, cheapest_paths, step_
 from neuroct.aneurysm.sac.site import Site
 
 LARGE_OPENING = 0.4  # of the largest one's rim
-RIDGE_PERCENTILE, RIDGE_SEED_RADII = 70, 0.95
+RIDGE_PERCENTILE, RIDGE_SEED_RADII = 85, 0.96
 ON_ARTERY_SHARE, ON_ARTERY_RADII = 0.8, 0.3
 
 

@@ -11,9 +11,9 @@ from neuroct.errors import InputError
 from neuroct.mesh import Mesh
 
 FARTHEST_CLICK_MM = 2.0
-FIRST_REACH_MM = 8.0
-EDGES_PER_REACH, ROUGHNESS_PER_REACH = 5, 1 / 30
-SAMPLES = 600
+FIRST_REACH_MM = 4.0
+EDGES_PER_REACH, ROUGHNESS_PER_REACH = 3, 1 / 20
+SAMPLES = 500
 CLIMBS = 3
 
 

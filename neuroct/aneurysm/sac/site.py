@@ -34,6 +34,9 @@ class Site:
     def seen_from(self, point_lps: np.ndarray) -> "Site":
         """The site as if the click had been at this point."""
         seed = seed_among(self.balls, point_lps, self.seed.spread)
+        same_ball = np.array_equal(seed.centre_lps, self.seed.centre_lps)
+        if same_ball and np.array_equal(surely_artery(self.net, self.balls, seed), self.far):
+            return replace(self, seed=seed)
         return _with_arteries(seed, self.wall, self.net, self.balls)
 
 

@@ -38,7 +38,7 @@ def vertex_area_vectors(mesh: Mesh) -> np.ndarray:
 
 def sides(triangles: np.ndarray) -> np.ndarray:
     """Rows 3t to 3t + 2 are the (start, end) of triangle t's sides."""
-    return triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
+    return triangles.take([0, 1, 1, 2, 2, 0], axis=1).reshape(-1, 2)
 
 
 def unique_edges(pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -68,4 +68,4 @@ def submesh(points_lps: np.ndarray, triangles: np.ndarray) -> tuple[Mesh, np.nda
     """The triangles with only the points that they use, and those points' old indices."""
     used = np.zeros(len(points_lps), bool)
     used[triangles] = True
-    return Mesh(points_lps[used], (np.cumsum(used) - 1)[triangles]), np.flatnonzero(used)
+    return Mesh(points_lps.compress(used, axis=0), (np.cumsum(used) - 1).take(triangles)), np.flatnonzero(used)

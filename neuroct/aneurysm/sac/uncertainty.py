@@ -7,7 +7,9 @@ from neuroct.aneurysm.sac.shape import main_calipers, neck_of, volume_mm3
 
 MAIN_KEYS = ("neck_mm", "width_mm", "depth_mm", "volume_mm3")
 SDS_FOR_90_PERCENT = 1.645
-SLIDE_MM, SLIDE_PER_NECK = 0.1, 0.03  # the SD of where along the wall a reader draws the neck
+SLIDE_MM, SLIDE_PER_NECK = 0.09, 0.028  # the SD of where along the wall a reader draws the neck
+# A chord meets the wall twice and the depth once. Each is a maximum, so it also picks up the wall's local errors.
+WALLS_PER_LENGTH = (4.0, 5.0, 2.5)
 RIVAL_SDS = 2.0  # how many SDs off the farther rival cut is taken to be
 LARGEST_RIVAL_CHANGE = 0.5
 WIDTH_FOLLOWS = 0.5  # a wide dome's width changes only as the neck plane tilts
@@ -31,7 +33,7 @@ def intervals(
     """
     main = np.array([values[key] for key in MAIN_KEYS])
     neck_mm, width_mm = main[:2]
-    from_wall = wall_sd_mm * np.array([2, 2, 1, values["area_mm2"]])
+    from_wall = wall_sd_mm * np.array([*WALLS_PER_LENGTH, values["area_mm2"]])
     width_follows = WIDTH_FOLLOWS + (1 - WIDTH_FOLLOWS) * (neck_mm / width_mm) ** 4
     from_sliding = (SLIDE_MM + SLIDE_PER_NECK * neck_mm) * np.array([1, width_follows, 1, opening_mm2])
     changes = np.abs(np.array([main, *rivals]) - main).max(axis=0)

@@ -4,7 +4,16 @@ import numpy as np
 from vtkmodules.vtkFiltersCore import vtkOrientPolyData, vtkStaticCleanPolyData
 from vtkmodules.vtkFiltersModeling import vtkAdaptiveSubdivisionFilter
 
-from neuroct.aneurysm.sac.triangles import dots, lengths, pieces, sides, submesh, unique_edges, vertex_area_vectors
+from neuroct.aneurysm.sac.triangles import (
+    dots,
+    lengths,
+    pieces,
+    sides,
+    submesh,
+    unique_edges,
+    unit,
+    vertex_area_vectors,
+)
 from neuroct.mesh import Mesh
 
 SOUP_SHARE = 0.3  # a mesh with more of its edges open than this has not had its vertices joined
@@ -14,7 +23,7 @@ def wall_around(lumen: Mesh, centre_lps: np.ndarray, reach_mm: float) -> Mesh:
     """The one connected piece within reach that surrounds the centre best, wound outwards. It may be empty."""
     near = lengths(lumen.points_lps - centre_lps) < reach_mm
     first, second, third = lumen.triangles.T
-    wall, _ = submesh(lumen.points_lps, lumen.triangles[near[first] | near[second] | near[third]])
+    wall, _ = submesh(lumen.points_lps, lumen.triangles.compress(near[first] | near[second] | near[third], axis=0))
     if not len(wall.triangles):
         return wall
     wall, edges = _joined_and_wound_alike(wall)
@@ -24,16 +33,16 @@ def wall_around(lumen: Mesh, centre_lps: np.ndarray, reach_mm: float) -> Mesh:
     triangles = wall.triangles[chosen[wall.triangles[:, 0]]]
     # Vessels are convex on the whole, so outward normals spread apart along the edges. Unlike the sign of the
     # volume, this holds for an open piece too.
-    start, end = edges[chosen[edges[:, 0]]].T
-    normals = outward / np.maximum(lengths(outward), 1e-30)[:, None]
-    spread = dots(normals[end] - normals[start], wall.points_lps[end] - wall.points_lps[start]).sum()
+    start, end = edges.compress(chosen[edges[:, 0]], axis=0).T
+    turns, steps = (rows.take(end, axis=0) - rows.take(start, axis=0) for rows in (unit(outward), wall.points_lps))
+    spread = np.vdot(turns, steps)
     return submesh(wall.points_lps, triangles if spread > 0 else triangles[:, ::-1])[0]
 
 
 def subdivided(wall: Mesh, longest_edge_mm: float) -> Mesh:
     """The same surface with no edge longer than asked."""
-    corners = wall.points_lps[wall.triangles]
-    if lengths(corners - corners[:, [1, 2, 0]]).max() <= longest_edge_mm:
+    start, end = (wall.points_lps.take(ends, axis=0) for ends in sides(wall.triangles).T)
+    if lengths(end - start).max() <= longest_edge_mm:
         return wall
     splitter = vtkAdaptiveSubdivisionFilter()
     splitter.SetMaximumEdgeLength(longest_edge_mm)
