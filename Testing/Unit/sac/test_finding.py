@@ -1,0 +1,225 @@
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+from vtkmodules.vtkFiltersCore import vtkQuadricDecimation
+
+from neuroct.aneurysm.sac import QUANTITIES, find_aneurysm
+from neuroct.errors import InputError
+from neuroct.mesh import Mesh
+from Testing.Unit.sac.shapes import ORIGIN, artery, ball, lumen, main_values, sidewall, spindle, tube
+
+SAC_ON_ARTERY = ball(3), artery(1.6, 3.7)  # the solids of sidewall()
+
+
+@pytest.fixture(scope="module")
+def plain():
+    return find_aneurysm(sidewall()[0], ORIGIN)
+
+
+@pytest.mark.parametrize(
+    ("sac_mm", "artery_mm", "lift", "size_mm", "voxel_mm"),
+    [(3, 1.6, 0.7, 20, 0.2), (1, 1.5, 0.5, 14, 0.15), (3, 2, 0.2, 22, 0.25), (12.5, 2.5, 0.8, 56, 0.45)],
+    ids=["usual", "2 mm", "wide neck", "25 mm"],
+)
+def test_a_ball_on_an_artery_has_its_true_size(sac_mm, artery_mm, lift, size_mm, voxel_mm):
+    mesh, truth = sidewall(sac_mm, artery_mm, lift, size_mm, voxel_mm)
+    aneurysm = find_aneurysm(mesh, ORIGIN)
+    values = aneurysm.values
+    # Marching cubes fills the sharp crease by about a voxel at each end of the neck.
+    assert truth["neck_mm"] - 0.1 < values["neck_mm"] < truth["neck_mm"] + 3 * voxel_mm
+    assert values["width_mm"] == pytest.approx(truth["width_mm"], abs=voxel_mm)
+    assert values["depth_mm"] == pytest.approx(truth["depth_mm"], abs=voxel_mm)
+    assert values["parent_diameter_mm"] == pytest.approx(2 * artery_mm, rel=0.04)
+    assert aneurysm.warnings == ()
+
+
+def test_every_value_is_given_and_every_caliper_reads_its_value(plain):
+    assert list(plain.values) == [key for key in QUANTITIES if not key.startswith("fusiform")]
+    assert all(value > 0 for value in plain.values.values())
+    assert set(plain.calipers) == {"neck_mm", "width_mm", "depth_mm", "max_size_mm", "parent_diameter_mm"}
+    assert all(caliper.length_mm == plain.values[key] for key, caliper in plain.calipers.items())
+
+
+def test_the_sac_is_closed(plain):
+    sides = {(a, b) for x, y, z in plain.sac.triangles.tolist() for a, b in ((x, y), (y, z), (z, x))}
+    assert sides == {(b, a) for a, b in sides}
+
+
+def test_a_sac_on_a_fork_is_cut_above_both_branches():
+    fork = tube(1.5, (0, 0, -14), (0, 0, -3.5)), tube(1.1, (-14, 0, 1), (0, 0, -3.7), (14, 0, 1))
+    aneurysm = find_aneurysm(lumen(ball(3), *fork), ORIGIN)
+    assert np.abs(aneurysm.sac.points_lps[:, 0]).max() < 3.1
+    assert aneurysm.values["volume_mm3"] == pytest.approx(4 / 3 * np.pi * 3**3, rel=0.12)
+    assert aneurysm.values["parent_diameter_mm"] == pytest.approx(3, abs=0.1)
+
+
+@pytest.mark.parametrize("click", [(1.5, -1, 1), (0, 0, -1.6), (0, 0, 3), (0, 4.9, 0)], ids=str)
+def test_any_click_in_on_or_near_the_sac_gives_the_same(plain, click):
+    assert main_values(find_aneurysm(sidewall()[0], click)) == pytest.approx(main_values(plain), abs=0.2, rel=0.02)
+
+
+@pytest.mark.parametrize("click", [ORIGIN, (0, 0, 6)], ids=["base", "tip"])
+def test_a_tall_sac_is_found_whole_from_either_end(click):
+    aneurysm = find_aneurysm(lumen(tube(1.5, (0, 0, -2), (0, 0, 7)), artery(1.6, 3.7)), click)
+    assert aneurysm.values["depth_mm"] == pytest.approx(10.8, abs=0.5)
+    assert "like a tube" in aneurysm.warnings[0]
+
+
+def test_a_daughter_lobe_belongs_to_the_sac(plain):
+    aneurysm = find_aneurysm(lumen(*SAC_ON_ARTERY, ball(2, (2, 0, 3.5))), (2, 0, 3.5))
+    assert aneurysm.values["neck_mm"] == pytest.approx(plain.values["neck_mm"], abs=0.2)
+    assert aneurysm.values["depth_mm"] == pytest.approx(plain.values["depth_mm"] + 2.5, abs=0.3)
+
+
+@pytest.mark.parametrize(
+    ("neighbour", "warned"),
+    [
+        (np.vstack([tube(0.8, (-14, 4.2, 1), (14, 4.2, 1)), tube(0.8, (-12, 4.2, 1), (-12, 0, -3.7))]), False),
+        (ball(2.5, (6.5, 0, -0.4)), False),
+        (tube(0.8, (0, -14, 3.6), (0, 14, 3.6)), True),
+        (tube(2, (0, -14, 4.8), (0, 14, 4.8)), True),
+        (tube(1.2, ORIGIN, (3, 0, 14)), True),
+    ],
+    ids=["branch passes", "second sac", "branch touches", "thicker vessel touches", "branch leaves"],
+)
+def test_a_neighbour_of_the_dome_is_left_out(plain, neighbour, warned):
+    aneurysm = find_aneurysm(lumen(*SAC_ON_ARTERY, neighbour), ORIGIN)
+    assert main_values(aneurysm) == pytest.approx(main_values(plain), rel=0.05)
+    assert aneurysm.values["parent_diameter_mm"] == pytest.approx(3.2, abs=0.1)
+    assert any("leaves or touches" in warning for warning in aneurysm.warnings) == warned
+
+
+@pytest.mark.parametrize(
+    ("solids", "click"),
+    [
+        ([artery(1.6, 0)], ORIGIN),
+        ([tube(1.6, (0, 0, -14), ORIGIN), tube(1.2, (-14, 0, 6), ORIGIN, (14, 0, 6))], ORIGIN),
+        (SAC_ON_ARTERY, (7, 0, -3.7)),
+    ],
+    ids=["straight", "fork", "beside a sac"],
+)
+def test_a_normal_artery_has_no_sac(solids, click):
+    aneurysm = find_aneurysm(lumen(*solids), click)
+    assert aneurysm.sac is None
+    assert "No sac stands out" in aneurysm.warnings[0]
+    assert set(aneurysm.reasons) == {key for key, value in aneurysm.values.items() if value is None} >= {"neck_mm"}
+
+
+def test_a_hairpin_bend_is_not_passed_off_as_a_sac():
+    turn = [(2.2 * np.cos(angle), 0, 2.2 * (np.sin(angle) - 1)) for angle in np.linspace(0, np.pi, 12)]
+    aneurysm = find_aneurysm(lumen(tube(1.5, (2.2, 0, -14), *turn, (-2.2, 0, -14))), ORIGIN)
+    assert "No sac stands out" in aneurysm.warnings[0]
+
+
+def test_a_kinked_artery_gives_no_sac_without_a_warning():
+    assert find_aneurysm(lumen(tube(1.5, (-9, 0, -14), ORIGIN, (9, 0, -14))), ORIGIN).warnings
+
+
+def test_a_sac_that_blur_could_halve_draws_a_warning():
+    mesh = sidewall(1, 1.5, 0.5, 14, 0.15)[0]
+    assert "small for the sharpness" in find_aneurysm(mesh, ORIGIN, wall_sd_mm=0.1).warnings[0]
+
+
+@pytest.mark.parametrize(("length_mm", "bend_per_mm"), [(14, 0), (14, 0.08), (28, 0)], ids=["short", "bent", "long"])
+def test_a_fusiform_dilation_has_a_diameter_and_a_length_but_no_neck(length_mm, bend_per_mm):
+    aneurysm = find_aneurysm(lumen(spindle(3, 1.5, length_mm, bend_per_mm), size_mm=38, voxel_mm=0.45), ORIGIN)
+    over_a_tenth_wider_mm = length_mm * np.arccos(np.sqrt(0.1)) * 2 / np.pi
+    assert aneurysm.values["fusiform_diameter_mm"] == pytest.approx(6, abs=0.1)
+    assert aneurysm.values["fusiform_length_mm"] == pytest.approx(over_a_tenth_wider_mm, rel=0.12)
+    assert aneurysm.neck is None
+    assert aneurysm.values["neck_mm"] is None
+    assert "fusiform" in aneurysm.reasons["neck_mm"]
+    assert "fusiform" in aneurysm.warnings[0]
+
+
+def test_a_dome_cut_by_an_open_end_is_measured_with_a_warning(plain):
+    mesh = sidewall()[0]
+    below = (mesh.points_lps[mesh.triangles, 2] < 1.5).all(axis=1)
+    aneurysm = find_aneurysm(Mesh(mesh.points_lps, mesh.triangles[below]), ORIGIN)
+    assert aneurysm.values["neck_mm"] == pytest.approx(plain.values["neck_mm"], abs=0.1)
+    assert "cut off" in aneurysm.warnings[0]
+
+
+def test_a_sac_at_the_end_of_a_lone_artery_is_measured_with_a_warning():
+    aneurysm = find_aneurysm(lumen(ball(3), tube(1.2, (0, 0, -14), ORIGIN)), ORIGIN)
+    assert aneurysm.values["neck_mm"] == pytest.approx(2.4, abs=0.2)
+    assert aneurysm.values["size_ratio"] is None
+    assert "could not be traced" in aneurysm.warnings[0]
+
+
+def test_a_turned_and_shifted_mesh_measures_the_same(plain):
+    mesh, turn, shift = sidewall()[0], Rotation.from_euler("xyz", (40, -70, 15), degrees=True), (120.3, -80, 900)
+    moved = find_aneurysm(Mesh(turn.apply(mesh.points_lps) + shift, mesh.triangles), shift)
+    assert main_values(moved) == pytest.approx(main_values(plain), rel=0.003)
+
+
+def test_a_mesh_in_the_wrong_unit_keeps_its_shape(plain):
+    mesh = sidewall()[0]
+    enlarged = find_aneurysm(Mesh(5 * mesh.points_lps, mesh.triangles), ORIGIN)
+    assert main_values(enlarged) / (5, 5, 5, 125) == pytest.approx(main_values(plain), rel=0.03)
+
+
+def inside_out(mesh):
+    return Mesh(mesh.points_lps, mesh.triangles[:, ::-1])
+
+
+def wound_at_random(mesh):
+    flip = np.random.default_rng(0).random((len(mesh.triangles), 1)) < 0.5
+    return Mesh(mesh.points_lps, np.where(flip, mesh.triangles[:, ::-1], mesh.triangles))
+
+
+def loose_triangles(mesh):
+    return Mesh(mesh.points_lps[mesh.triangles.ravel()], np.arange(mesh.triangles.size).reshape(-1, 3))
+
+
+def open_ended(mesh):
+    return Mesh(mesh.points_lps, mesh.triangles[(np.abs(mesh.points_lps[mesh.triangles, 0]) < 7).all(axis=1)])
+
+
+def with_pinholes(mesh):
+    return Mesh(mesh.points_lps, np.delete(mesh.triangles, np.s_[::401], axis=0))
+
+
+def with_a_bubble(mesh):
+    bubble = inside_out(lumen(ball(0.5, (1, 0, 0)), size_mm=4))
+    triangles = np.vstack([mesh.triangles, bubble.triangles + len(mesh.points_lps)])
+    return Mesh(np.vstack([mesh.points_lps, bubble.points_lps]), triangles)
+
+
+@pytest.mark.parametrize(
+    "spoil", [inside_out, wound_at_random, loose_triangles, open_ended, with_pinholes, with_a_bubble]
+)
+def test_a_mesh_from_elsewhere_gives_the_same(plain, spoil):
+    aneurysm = find_aneurysm(spoil(sidewall()[0]), ORIGIN)
+    assert main_values(aneurysm) == pytest.approx(main_values(plain), rel=0.02)
+    assert aneurysm.warnings == ()
+
+
+def test_a_mesh_of_few_large_triangles_is_measured(plain):
+    decimator = vtkQuadricDecimation(target_reduction=0.96)
+    coarse = Mesh.from_polydata(decimator(sidewall()[0].to_polydata()))
+    assert len(coarse.triangles) < 500
+    assert main_values(find_aneurysm(coarse, ORIGIN)) == pytest.approx(main_values(plain), rel=0.06)
+
+
+def test_intervals_hold_their_value_and_widen_with_the_wall(plain):
+    blurred = find_aneurysm(sidewall()[0], ORIGIN, wall_sd_mm=0.2)
+    assert list(plain.intervals) == ["neck_mm", "width_mm", "depth_mm", "volume_mm3"]
+    for key, (low, high) in plain.intervals.items():
+        assert blurred.intervals[key][0] < low < plain.values[key] < high < blurred.intervals[key][1]
+    variances = [(np.ptp(each.intervals["volume_mm3"]) / 3.29) ** 2 for each in (blurred, plain)]
+    assert variances[0] - variances[1] == pytest.approx((0.2 * plain.values["area_mm2"]) ** 2)
+
+
+@pytest.mark.parametrize(
+    ("click", "message"),
+    [((0, 5.5, 0), r"2\.5 mm outside"), ((500, 0, 0), "outside the vessels"), ((0, np.nan, 0), "three numbers")],
+)
+def test_a_click_away_from_the_vessels_is_refused(click, message):
+    with pytest.raises(InputError, match=message):
+        find_aneurysm(sidewall()[0], click)
+
+
+def test_an_empty_surface_is_refused():
+    with pytest.raises(InputError, match="empty"):
+        find_aneurysm(Mesh(np.empty((0, 3)), np.empty((0, 3), int)), ORIGIN)
