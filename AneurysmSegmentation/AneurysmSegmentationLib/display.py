@@ -48,24 +48,29 @@ def show_markups(case: Case) -> None:
     """Only the selected aneurysm's. While the neck is being moved its handles show, and the calipers make way."""
     tool = case.get("neck_tool")
     for number, sac in enumerate(read_sacs(case), 1):
-        chosen = number == selected(case)
+        chosen = number == selected(case) and not case.get("editing")
         for line in filter(None, (case.find(sac.role(key)) for key in CALIPER_KEYS)):
             line.SetDisplayVisibility(chosen and tool != CURVE)
             line.SetLocked(tool is not None)
         if curve := case.find(sac.role(CURVE)):
             curve.SetDisplayVisibility(chosen)
             curve.SetLocked(tool != CURVE)
+            curve.GetDisplayNode().SetOccludedVisibility(tool != CURVE)  # or a point behind the sac could be grabbed
             curve.GetDisplayNode().SetGlyphScale(_HANDLE_SCALE if tool == CURVE else _NO_HANDLE_SCALE)
         if not (chosen and tool == PLANE):
             case.remove(sac.role(PLANE))
 
 
-def outline_segments(case: Case, editing: bool) -> None:
-    """Slices show the wall, which is finer than the voxels; but during editing, the segments' own outline."""
-    if segmentation := case.find("segmentation"):
-        segmentation.GetDisplayNode().SetVisibility2DOutline(editing)
-        for surface in surfaces(case):
-            surface.GetDisplayNode().SetVisibility2D(not editing)
+def set_editing(case: Case, editing: bool) -> None:
+    """For Segment Editor, slices show the segments' own outline in place of the wall, and no markup under the brush."""
+    segmentation = case.find("segmentation")
+    if not segmentation or editing == case.get("editing", False):
+        return
+    case.set("editing", editing)
+    segmentation.GetDisplayNode().SetVisibility2DOutline(editing)
+    for surface in surfaces(case):
+        surface.GetDisplayNode().SetVisibility2D(not editing)
+    show_markups(case)
 
 
 def _write_model(case: Case, role: str, mesh: Mesh, segment: Segment) -> None:

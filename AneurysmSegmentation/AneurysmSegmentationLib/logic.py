@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from AneurysmSegmentationLib import display, maps, markups, segments, stored, training
-from AneurysmSegmentationLib.parameters import Request, click_list, remove_click
+from AneurysmSegmentationLib.parameters import Request, click_list, move_points_with_scan, remove_click
 from AneurysmSegmentationLib.runs import Run
 from AneurysmSegmentationLib.sacs import CALIPER_KEYS, PLANE, Sac, corrected, read_sacs
 from AneurysmSegmentationLib.session import Session
@@ -110,6 +110,8 @@ class AneurysmSegmentationLogic:
         if Request.of(case).is_empty:
             return Task(lambda _progress: None, lambda _nothing: stored.clear(case))
         edited, moved = segments.has_edits(case) and not discard_edits, self.outdated(scan) == SCAN_CHANGED
+        if moved:
+            move_points_with_scan(case)
         task = self.session.measuring(case, edited=edited, keep_corrections=not moved)
         return Task(task.compute, lambda run: task.commit(run) or self.record(scan))
 
@@ -129,7 +131,7 @@ class AneurysmSegmentationLogic:
         case = self.case(scan)
         if Request.of(case).is_empty:
             return segments.has_edits(case)
-        corrections = segments.has_edits(case) or any(sac.is_corrected for sac in read_sacs(case))
+        corrections = segments.has_edits(case) or any(sac.holds_work for sac in read_sacs(case))
         return corrections and self.outdated(scan) == SCAN_CHANGED
 
     def is_lumen(self, scan: Any) -> bool:

@@ -130,7 +130,6 @@ def _curve(case: Case, sac: Sac, name: str) -> Any:
         display.SetPropertiesLabelVisibility(False)
         display.SetCurveLineSizeMode(display.UseLineDiameter)
         _fade_off_slice(display)
-        display.SetOccludedVisibility(True)
     curve.SetName(name)
     return curve
 

@@ -82,3 +82,15 @@ def retire_clicks(case: Case) -> None:
         if clicks.GetNthControlPointPositionStatus(index) == clicks.PositionDefined:
             clicks.SetNthControlPointLocked(index, True)
             clicks.SetNthControlPointVisibility(index, False)
+
+
+def move_points_with_scan(case: Case) -> None:
+    """A scan that was put under a transform, as by registration, takes along the points that were placed in it."""
+    transform, measured = case.scan_node.GetParentTransformNode(), case.get("request")
+    if not transform or case.get("scan_was_transformed"):
+        return
+    roles = ("clicks", *map(training.role_of, Tissue))
+    for role, placed_lps in zip(roles, (measured["clicks_lps"], *measured["places_lps"][1:]), strict=True):
+        points = case.find(role)
+        if points and not points.GetParentTransformNode() and same_points(read_points(points), placed_lps):
+            points.SetAndObserveTransformNodeID(transform.GetID())

@@ -47,8 +47,8 @@ class Sac:
     study_case: str = ""
 
     @property
-    def is_corrected(self) -> bool:
-        return bool(self.neck or self.pinned)
+    def holds_work(self) -> bool:
+        return bool(self.neck or self.pinned or self.coils)
 
     @property
     def notes(self) -> SacNotes:

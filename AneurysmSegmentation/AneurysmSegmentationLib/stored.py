@@ -74,6 +74,7 @@ def store_run(case: Case, run: Run, *, segmentation_edited: bool, keep_correctio
     case.set("stamp", case.get("stamp", 0) + 1)
     case.set("request", run.request.stored)
     case.set("scan_signature", run.source.signature)
+    case.set("scan_was_transformed", case.scan_node.GetParentTransformNode() is not None)
     case.set("segmentation_edited", segmentation_edited)
     case.set("uncorrected", [aneurysm.values for aneurysm in run.result.aneurysms])
     if not segmentation_edited:

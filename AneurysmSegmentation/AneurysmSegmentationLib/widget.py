@@ -24,6 +24,7 @@ from AneurysmSegmentationLib.sections.views import Views
 from AneurysmSegmentationLib.values import write_values
 from neuroct.panel.base import CasePanel
 from neuroct.panel.controls import allow
+from neuroct.panel.dialogs import confirm
 from neuroct.panel.export import Export
 from neuroct.scene.task import Task
 
@@ -49,11 +50,6 @@ class AneurysmSegmentationWidget(CasePanel):
         self.addObserver(scene, scene.StartSaveEvent, lambda *_arguments: self.results.label_calipers(None))
         self.addObserver(scene, scene.EndSaveEvent, self.request_refresh)
 
-    def enter(self) -> None:
-        super().enter()
-        if self.case:
-            display.outline_segments(self.case, editing=False)
-
     def exit(self) -> None:
         super().exit()
         self.results.label_calipers(None)
@@ -77,6 +73,7 @@ class AneurysmSegmentationWidget(CasePanel):
         was_outdated, case = self.state.outdated, self.case
         state = self.state = read_state(self.logic, case, self.obstacle)
         if case:
+            display.set_editing(case, False)
             self.follower.watch(state)
             with self.reporting():
                 self.is_following = self.follower.catch_up(state) or self.job.running
@@ -133,15 +130,13 @@ class AneurysmSegmentationWidget(CasePanel):
 
     def _measure_again(self) -> None:
         discard = self.logic.would_discard_edits(self.scan_node)
-        if not discard or slicer.util.confirmYesNoDisplay(_("This will discard your edits and corrections. Continue?")):
+        if not discard or confirm(_("This will discard your edits, corrections and coils. Continue?")):
             self.follower.measure(discard_edits=discard)
 
     def _remove(self) -> None:
         sac, last = self.state.sac, len(self.state.sacs) == 1 and not Request.of(self.chosen).all_vessels
-        has_work = sac.is_corrected or sac.coils or (last and segments.has_edits(self.chosen))
-        if has_work and not slicer.util.confirmYesNoDisplay(
-            _("Remove this aneurysm, with your corrections and coils?")
-        ):
+        has_work = sac.holds_work or (last and segments.has_edits(self.chosen))
+        if has_work and not confirm(_("Remove this aneurysm, with your corrections and coils?")):
             return
         self.logic.remove_aneurysm(self.scan_node, self.state.number)
         if last:

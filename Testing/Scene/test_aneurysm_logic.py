@@ -268,6 +268,26 @@ def test_a_lumen_from_elsewhere_is_measured_and_survives_saving(scene, logic, sc
     assert raise_plane(loaded, loaded.scene.GetFirstNodeByName("Elsewhere"), 1)["depth_mm"] < entry["depth_mm"] - 0.8
 
 
+def test_clicks_and_points_go_along_when_the_scan_is_put_under_a_transform(logic, scan):
+    write_points(logic.points(scan, Tissue.BONE), BONE_LPS)
+    before, matrix = sizes(logic.measure(scan).run()["aneurysms"][0]), np.eye(4)
+    matrix[2, 3] = 30
+    put_under_matrix(scan, matrix)
+    assert sizes(logic.measure(scan).run()["aneurysms"][0]) == pytest.approx(before, rel=0.02)
+    assert read_points(logic.points(scan, Tissue.BONE))[0] == pytest.approx(np.add(BONE_LPS, (0, 0, 30)))
+
+
+def test_on_a_normal_artery_nothing_is_drawn_until_the_user_pins(scene, logic):
+    scan, artery_lps = add_aneurysm_phantom(scene), np.array([-7.5, 0.6, -5.2])
+    record = click(logic, scan, artery_lps)
+    assert (record["aneurysms"][0]["width_mm"], logic.node(scan, 1, "width_mm")) == (None, None)
+    assert record["warnings"]
+    assert logic.select(scan, 1, PLANE).run().GetIsPlaneValid()
+    logic.pin(scan, 1, "width_mm", lps_to_ras(np.add(artery_lps, [(0, 2, 0), (0, -2, 0)]))).run()
+    assert first(logic, scan)["width_mm"] == pytest.approx(3.6, abs=0.4)
+    assert table_rows(logic, scan)["Width"][-1] == "edited"
+
+
 def test_a_moved_scan_is_out_of_date_and_its_corrections_go_only_when_asked(logic, scan, tmp_path):
     logic.pin(scan, 1, "width_mm", lps_to_ras(ACROSS_THE_DOME_LPS)).run()
     put_under_matrix(scan, np.diag([1.2, 1.2, 1.2, 1]))

@@ -10,7 +10,7 @@ from AneurysmSegmentationLib import maps, training
 from AneurysmSegmentationLib.sections.state import State
 from neuroct.aneurysm import Tissue, TrainingSet
 from neuroct.panel.controls import allow, colour_icon
-from neuroct.panel.dialogs import ask_file
+from neuroct.panel.dialogs import ask_file, confirm
 from neuroct.panel.notices import Notice, Tone
 
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ class ClassifierSection:
         return self._panel.logic.points(self._panel.scan_node, tissue)
 
     def _clear_points(self) -> None:
-        if slicer.util.confirmYesNoDisplay(_("Remove all training points of this scan?")):
+        if confirm(_("Remove all training points of this scan?")):
             self._panel.stop_placing()
             for tissue in Tissue:
                 self._panel.chosen.remove(training.role_of(tissue))

@@ -3,7 +3,6 @@
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-import slicer
 from slicer.i18n import tr as _
 
 from AneurysmSegmentationLib import display, markups, segments
@@ -13,6 +12,7 @@ from AneurysmSegmentationLib.sections.state import State
 from AneurysmSegmentationLib.sections.views import camera_view, view_under_mouse
 from neuroct.aneurysm.sac import QUANTITIES, View
 from neuroct.panel.controls import allow, colour_icon
+from neuroct.panel.dialogs import confirm
 from neuroct.panel.views import open_segment_editor
 from neuroct.scene.frames import lps_to_ras
 from neuroct.scene.markups import read_points
@@ -45,10 +45,13 @@ class Corrections:
             if button.placing:
                 text = _("Click both ends of the {name} on the surface in the 3D view. Right-click to give up.")
                 return text.format(name=_(QUANTITIES[key].label).lower())
-        return {
-            CURVE: _("Drag the white points along the wall. Press Curve again when you are done."),
-            PLANE: _("Drag the arrow to shift the plane, and the rings to tilt it. Press Plane again when done."),
-        }.get(self._panel.chosen.get("neck_tool"))
+        if not (self._panel.state.number and (tool := self._panel.chosen.get("neck_tool"))):
+            return None
+        if self._panel.state.sac.pinned:
+            return _("The calipers that you pinned do not follow the neck until you reset them.")
+        if tool == CURVE:
+            return _("Drag the white points along the wall. Press Curve again when done.")
+        return _("Drag the arrow to shift the plane, and the rings to tilt it. Press Plane again when done.")
 
     def refresh(self, state: State) -> None:
         panel, ui = self._panel, self._panel.ui
@@ -118,12 +121,12 @@ class Corrections:
     def _edit(self) -> None:
         scan, segmentation = self._panel.scan_node, self._segmentation()
         segmentation.SetDisplayVisibility(True)
-        display.outline_segments(self._panel.chosen, editing=True)
+        display.set_editing(self._panel.chosen, editing=True)
         own_scan = segmentation.GetNodeReference(segmentation.GetReferenceImageGeometryReferenceRole())
         open_segment_editor(segmentation, own_scan if scan is segmentation else scan)
 
     def _discard_edits(self) -> None:
-        if slicer.util.confirmYesNoDisplay(_("Discard your edits of the segments, and segment the scan anew?")):
+        if confirm(_("Discard your edits of the segments, and segment the scan anew?")):
             self._panel.follower.measure(discard_edits=True)
 
 

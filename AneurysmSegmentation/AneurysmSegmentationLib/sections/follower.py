@@ -74,7 +74,9 @@ class Follower:
         panel.message.clear()
         known = [sac.click for sac in panel.state.sacs]
         new = [click for click in Request.of(case).clicks_lps if not any(same_points(click, one) for one in known)]
-        present = bool(new) or not panel.state.record
+        present = (
+            bool(new) or not panel.state.record or (panel.state.outdated == SCAN_CHANGED and not panel.state.is_lumen)
+        )
         task = panel.logic.measure(case.scan_node, discard_edits=discard_edits)
         self._measuring = self._taking_back(task, new[-1]) if new else task
         panel.start(self._measuring, lambda record: self._present() if record and present else None)

@@ -102,7 +102,7 @@ def _value_row(value: Value, current: bool, *, full: bool) -> Row:
     cells = (row.quantity.text(row.value), *((row.interval_text, projected) if full else ()), source)
     tooltip = row.reason or _definition(row.key)
     if value.view:
-        text = _("Projected: as it reads on the camera plane at {angles}. Click to return to that view.")
+        text = _("Projected: this caliper on the camera plane at {angles}. Click to return to that view.")
         tooltip += "\n" + text.format(angles=value.view.c_arm)
     shown = cells if current else (BLANK, *[""] * (len(cells) - 1))
     return Row((_(row.label), *shown), tooltip, colour=markups.COLOURS.get(row.key))

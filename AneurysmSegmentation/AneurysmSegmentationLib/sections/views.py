@@ -10,7 +10,7 @@ from AneurysmSegmentationLib.sections.state import State, read_state
 from AneurysmSegmentationLib.values import Value, neck_view
 from neuroct.aneurysm.sac import View
 from neuroct.panel.controls import allow
-from neuroct.panel.views import aim_camera, centre_slices, first_camera
+from neuroct.panel.views import aim_camera, centre_slices, first_camera, zoom_slices
 from neuroct.scene.frames import ras_to_lps
 
 if TYPE_CHECKING:
@@ -41,11 +41,7 @@ class Views:
             self.frame(self._panel.chosen.find("lumen"))
             return
         self._look(state, neck_view(state.entry))
-        radius_mm = _ball(state)[1]
-        for node in slicer.util.getNodesByClass("vtkMRMLSliceNode"):
-            *across_mm, through_mm = node.GetFieldOfView()
-            zoom = min(1.0, _SLICE_VIEW_IN_RADII * radius_mm / min(across_mm))
-            node.SetFieldOfView(*np.multiply(across_mm, zoom), through_mm)
+        zoom_slices(_SLICE_VIEW_IN_RADII * _ball(state)[1])
         centre_slices(state.entry["centre_lps"])
 
     def frame(self, node: Any) -> None:
