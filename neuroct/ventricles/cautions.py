@@ -9,6 +9,7 @@ from neuroct.grids import box_of, grow, shrink, steps_for
 from neuroct.ventricles.anatomy import Anatomy
 from neuroct.ventricles.fluid import Fluid
 from neuroct.ventricles.head import SOFT_TISSUE_HU, Head
+from neuroct.ventricles.indices import Indices
 from neuroct.ventricles.parts import Part
 from neuroct.ventricles.pose import Pose
 from neuroct.ventricles.prior import GRID, Prior
@@ -24,6 +25,7 @@ ARTERIES_BELOW_MM = 15.0  # in the prior; the large arteries lie around the base
 LEAST_OPEN_BORDER_MM2 = 100.0
 LEAST_DARK_BRAIN_ML, LEAST_BULGE_ML = 3.0, 2.0
 LEAST_LATERAL_ML, MOST_UNEVEN, UNEVEN_ML = 0.5, 2.0, 5.0
+SLIT_EVANS = 0.2
 THICKEST_SLICE_MM = 7.5
 
 
@@ -48,13 +50,14 @@ def find_coverage(scan: Volume, head: Head, pose: Pose, prior: Prior, anatomy: A
 
 
 def scan_warnings(
-    scan: Volume, head: Head, fluid: Fluid, pose: Pose, anatomy: Anatomy, coverage: Coverage
+    scan: Volume, head: Head, fluid: Fluid, pose: Pose, prior: Prior, anatomy: Anatomy, coverage: Coverage
 ) -> tuple[str, ...]:
     grid, voxel_ml = head.hu, head.hu.voxel_mm3 / 1000
     beside = grow((anatomy.csf | anatomy.blood) > 0, steps_for(grid, 4.0))
     beside_lateral = grow((anatomy.csf > 0) & (anatomy.csf < Part.THIRD), steps_for(grid, 4.0))
-    dark_lps = grid.index_to_lps(np.argwhere(fluid.dark_brain & beside_lateral))
-    dark_ml = np.count_nonzero(pose.to_prior(dark_lps)[:, 2] > 0) * voxel_ml  # the basal cisterns often read as dark
+    dark = pose.to_prior(grid.index_to_lps(np.argwhere(fluid.dark_brain & beside_lateral)))
+    in_brain = GRID.with_voxels(prior.other_csf).sample(dark) < 0.1  # fissures and cisterns often read as dark brain
+    dark_ml = np.count_nonzero(in_brain) * voxel_ml
     dense = (grid.voxels > DENSE_HU) & shrink(head.intracranial, steps_for(grid, 5.0))
     drains, vessels_mm = _drains_and_vessels_mm(grid, dense, beside, pose)
     blood_ml = np.count_nonzero(anatomy.blood) * voxel_ml
@@ -92,6 +95,12 @@ def volume_warnings(volume_ml: dict[str, float]) -> tuple[str, ...]:
             f"The {large} lateral ventricle is {most_ml / least_ml:.1f} times the size of the {small}. Check that no "
             "cyst or old infarct is counted with it.",
         )
+    return ()
+
+
+def index_warnings(indices: Indices) -> tuple[str, ...]:
+    if indices.evans_index is not None and indices.evans_index < SLIT_EVANS:
+        return ("The frontal horns are slits whose tips may be too thin to see, so the Evans index may read low.",)
     return ()
 
 

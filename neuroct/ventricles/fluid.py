@@ -9,6 +9,7 @@ from neuroct.grids import grow, shrink, steps_for
 from neuroct.separable import blur
 from neuroct.ventricles.head import NEEDS, SOFT_TISSUE_HU, Head
 from neuroct.ventricles.mixture import BRAIN, CSF, Mixture, fit_mixture, histogram
+from neuroct.ventricles.partial_volume import csf_share
 from neuroct.volume import Volume
 
 BRAIN_HU = (12, 60)  # where the mean of a brain may lie, whatever the scanner's calibration
@@ -18,7 +19,7 @@ LEAST_SHARE = 0.3  # of a coarse voxel, for it to be called fluid
 HUGE_SIGMA_MM = 5.0
 STAINED_MM = 45.0
 RIM_SIGMA_MM, LEAST_RIM_HU, MARKED_RIM_HU = 4.0, 2.5, 6.0
-PURE_SHARE, BULK_SHARE = 0.8, 0.8
+PURE_SHARE, BULK_SHARE, STANDS_OUT = 0.8, 0.8, 0.17
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,18 +47,14 @@ def find_fluid(head: Head) -> Fluid:
     smooth = blur(hu, grid.spacing_mm, 1.3)
     mixture = _whole_scan_mixture(smooth[grow(head.core, steps_for(grid, 7.0))])
     csf_hu, brain_hu = float(mixture.means_hu[CSF]), float(mixture.means_hu[BRAIN])
-    white_hu = _white_matter_hu(grid.with_voxels(smooth), head.core, csf_hu, brain_hu - WHITE_BELOW_MEAN_HU)
+    healthy_hu = brain_hu - WHITE_BELOW_MEAN_HU
+    white_hu = _white_matter_hu(grid.with_voxels(smooth), head.core, csf_hu, healthy_hu)
 
-    def share_of(values: np.ndarray) -> np.ndarray:
-        return np.clip((white_hu - values) / (white_hu - csf_hu), 0, 1) * head.intracranial
-
-    share = share_of(blur(np.minimum(hu, brain_hu + BLOOD_ABOVE_MEAN_HU), grid.spacing_mm, 0.7))
-    dark = share > LEAST_SHARE
-    near_pure = grow(share_of(smooth) > PURE_SHARE, steps_for(grid, 2.0))
-    bulk = dark & ~near_pure & (blur(dark, grid.spacing_mm, np.maximum(2.5, 0.7 * grid.spacing_mm)) > BULK_SHARE)
-    dark_brain = grow(bulk, steps_for(grid, 4.0), within=dark & ~near_pure)
-    csf, blood = dark & ~dark_brain, _blood(head, brain_hu)
-    dark_brain |= ~csf & head.core & (np.maximum(white_hu, smooth) < brain_hu - WHITE_BELOW_MEAN_HU - MARKED_RIM_HU)
+    lightly_smoothed = blur(np.minimum(hu, brain_hu + BLOOD_ABOVE_MEAN_HU), grid.spacing_mm, 0.7)
+    share = np.clip(csf_share(lightly_smoothed, csf_hu, white_hu), 0, 1) * head.intracranial
+    dark_brain = _dark_brain(grid.with_voxels(csf_share(smooth, csf_hu, healthy_hu) * head.intracranial))
+    csf, blood = (share > LEAST_SHARE) & ~dark_brain, _blood(head, brain_hu)
+    dark_brain |= ~csf & head.core & (np.maximum(white_hu, smooth) < healthy_hu - MARKED_RIM_HU)
     huge = blur(csf & (share > 0.6), grid.spacing_mm, HUGE_SIGMA_MM) > 0.9
     trusted = head.core & ~blood & ~dark_brain & ~grow(huge, steps_for(grid, 3 * HUGE_SIGMA_MM), within=csf)
     landmarks = grid.with_voxels(share * csf)
@@ -68,7 +65,7 @@ def with_stained_csf(head: Head, fluid: Fluid, clots: np.ndarray) -> Fluid:
     """Near blood in the ventricles, what looked like dark brain may be CSF that is tinged with it."""
     grid, white_hu = head.hu, fluid.brain_hu - WHITE_BELOW_MEAN_HU
     smooth = blur(np.clip(grid.voxels, *SOFT_TISSUE_HU), grid.spacing_mm, 1.0)
-    share = np.clip((white_hu - smooth) / (white_hu - fluid.csf_hu), 0, 1)
+    share = np.clip(csf_share(smooth, fluid.csf_hu, white_hu), 0, 1)
     stained = head.core & (share > LEAST_SHARE) & grow(clots, steps_for(grid, STAINED_MM))
     return replace(
         fluid,
@@ -111,6 +108,17 @@ def _white_matter_hu(smooth: Volume, core: np.ndarray, csf_hu: float, healthy_hu
 
     darker_hu = healthy_hu - mean_of(shell & (hu >= mean_of(shell) - 1))
     return healthy_hu - np.clip(np.minimum(darker_hu, 2 * (darker_hu - LEAST_RIM_HU)), 0, (healthy_hu - csf_hu) / 2)
+
+
+def _dark_brain(share: Volume) -> np.ndarray:
+    """A mixture of CSF and brain lies beside pure CSF or is thin. What is dark and neither is brain."""
+    dark, pure = share.voxels > LEAST_SHARE, share.voxels > PURE_SHARE
+    around = np.array([0.3, 2.5, 2.5])  # a patch of noise is small and barely darker than what is around it
+    stands_out = share.voxels - blur(share.voxels, share.spacing_mm, around) > STANDS_OUT
+    pure &= stands_out | (blur(pure, share.spacing_mm, around) > 0.35)
+    mixed = dark & ~grow(pure, steps_for(share, 2.0))
+    bulk = mixed & (blur(dark, share.spacing_mm, np.maximum(2.5, 0.7 * share.spacing_mm)) > BULK_SHARE)
+    return grow(bulk, steps_for(share, 4.0), within=mixed)
 
 
 def _blood(head: Head, brain_hu: float) -> np.ndarray:

@@ -20,7 +20,7 @@ UNSEEN_LATERAL, UNSEEN_WIDE, UNSEEN_OTHER, UNSEEN_CYST = 0.03, 0.1, 0.004, 0.1
 FADE_MM = 3.0
 SHELL_MM, FILLED_SHELL, MOST_UNEVEN_MM = 2.0, 0.35, 6.0
 NEAR_TWIN_MM, FAR_TWIN_MM = 4.0, 12.0  # how far a space may lie from the mirror image of its twin
-CYST_OPENNESS, CYST_REACH_MM = 0.9, 40.0
+CYST_OPENNESS, CYST_REACH_MM, LEAST_CYST_MM3 = 0.9, 40.0, 400.0
 OFF_THE_HORNS = 0.03  # of `Prior.near_ventricles`: one horn alone may be very large
 ABOVE_FOURTH_MM, BEHIND_ATRIUM_MM, OCCIPITAL_LEVELS_MM = -15.0, 40.0, 22.0  # in the prior
 MANTLE_MM = 8.0  # a horn keeps some brain between itself and the skull; an old infarct does not
@@ -98,6 +98,6 @@ def _twin_distances_mm(net: Net, warp: Warp, twins: np.ndarray) -> np.ndarray:
 
 
 def _spread(net: Net, seeds: np.ndarray, within: np.ndarray) -> np.ndarray:
-    if not seeds.any():
-        return seeds
+    if np.count_nonzero(seeds) * net.grid.voxel_mm3 < LEAST_CYST_MM3:
+        return np.zeros_like(seeds)
     return grow(net.painted(seeds), steps_for(net.grid, CYST_REACH_MM), net.painted(within) > 0)[net.voxels] > 0

@@ -13,6 +13,7 @@ from neuroct.ventricles.parameters import VentricleParameters
 
 OFFSETS = np.linspace(-1.2, 1.2, 7, dtype=np.float32)  # outwards, in pixels; their centres are at 0.5
 ITERATIONS = 4
+SPECK_MM = 6.5  # a loop this short is noise, and closes up
 NEIGHBOUR_MM = 1.9  # along the outline, between the points that a point is kept in line with
 STIFFNESS = 0.3  # puts the internal energies, in squared pixels, on the scale of the image force
 
@@ -73,8 +74,25 @@ def smooth_outline(mask: np.ndarray, pixel_mm: float, force: Force, parameters: 
         lean = ((continuity * (even - edges) + curvature * (straight - edges)) * outline.normals.conj()).real
         best = OFFSETS[(fixed - 2 * OFFSETS[:, None] * lean).argmin(axis=0)]
         offsets += (best - offsets) * np.float32(0.7)  # all points move at once, and would overshoot
+    specks, inwards = _specks(outline, round(SPECK_MM / pixel_mm))
+    offsets[specks] = inwards
     smoothed = mask.copy()
     for pixels, passed, side in ((inner, -offsets, False), (outer, offsets, True)):
         layer, member = np.unique(pixels, return_inverse=True)
         smoothed.ravel()[layer[np.bincount(member, passed - 0.5) > 0]] = side
     return smoothed
+
+
+def _specks(outline: Outline, most_edges: int) -> tuple[np.ndarray, np.ndarray]:
+    """The points on short loops, and the offset that takes each a pixel towards its loop's middle."""
+    points = np.arange(len(outline.inner))
+    reached, short = points, np.zeros(len(outline.inner), bool)
+    for _ in range(most_edges):
+        reached = outline.following[reached]
+        short |= reached == points
+    specks = reached = points[short]
+    turning = np.zeros(len(specks))  # islands turn one way and holes the other
+    for _ in range(most_edges):
+        turning += (outline.normals[outline.following[reached]] * outline.normals[reached].conj()).imag
+        reached = outline.following[reached]
+    return specks, -np.sign(turning)

@@ -13,9 +13,10 @@ from neuroct.volume import Volume
 
 HORN_ROW_MM = 5.0  # the two ends of a caliper may lie this far apart, front to back
 FRONT_OF_THIRD_PERCENTILE = 5
-THIRD_AHEAD_MM = 11.0  # of the prior's origin: the front of a third ventricle that cannot be seen
+THIRD_AHEAD_MM = 11.0  # of the prior's origin lies the front of a typical third ventricle
 ATRIUM_BEHIND_MM = 30.0  # of the prior's origin; temporal horns lie in front of this
 LEAST_HORN_MM3 = 30.0
+CRUMB = 0.001  # of the ventricles
 STEP_MM = 0.25
 
 
@@ -27,10 +28,10 @@ def place_calipers(scan: Volume, head: Head, pose: Pose, labels: Volume, blood: 
         np.r_[_points(labels, part), _points(head.hu.with_voxels(blood), part)] @ pose.rotation.T
         for part in (Part.LEFT_LATERAL, Part.RIGHT_LATERAL, Part.THIRD)
     )
-    if len(third) * labels.voxel_mm3 > 10 * LEAST_HORN_MM3:
-        front, floor = np.percentile(third[:, 1], FRONT_OF_THIRD_PERCENTILE), third[:, 2].mean()
-    else:
-        front, floor = origin[1] - THIRD_AHEAD_MM / pose.scales[1], origin[2]
+    front, floor = origin[1] - THIRD_AHEAD_MM / pose.scales[1], origin[2]
+    if len(third) * labels.voxel_mm3 > 10 * LEAST_HORN_MM3:  # its front wall is too thin to see, so it may run on
+        front = max(np.percentile(third[:, 1], FRONT_OF_THIRD_PERCENTILE), front - 1)
+        floor = third[:, 2].mean()
     back = origin[1] + ATRIUM_BEHIND_MM / pose.scales[1]
     horns = {
         Span.FRONTAL_HORNS: [side[(side[:, 1] < front) & (side[:, 2] > floor)] for side in (left, right)],
@@ -57,7 +58,7 @@ def _without_crumbs(labels: Volume) -> Volume:
     voxels = np.flatnonzero(labels.voxels > 0)
     piece = pieces.ravel()[voxels]
     kept = labels.voxels.copy()
-    kept.ravel()[voxels[np.bincount(piece)[piece] * labels.voxel_mm3 < 2 * LEAST_HORN_MM3]] = 0
+    kept.ravel()[voxels[np.bincount(piece)[piece] < CRUMB * len(voxels)]] = 0
     return labels.with_voxels(kept)
 
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from neuroct.errors import InputError
 from neuroct.progress import Progress, silent
 from neuroct.ventricles.anatomy import find_anatomy
-from neuroct.ventricles.cautions import find_coverage, scan_warnings, volume_warnings
+from neuroct.ventricles.cautions import find_coverage, index_warnings, scan_warnings, volume_warnings
 from neuroct.ventricles.corrections import Points
 from neuroct.ventricles.edits import corners_lps, labels_on
 from neuroct.ventricles.fluid import find_fluid, with_stained_csf
@@ -75,7 +75,7 @@ def measure_ventricles(
     indices = place_calipers(scan, head, pose, walls, anatomy.blood)
     coverage = find_coverage(scan, head, pose, prior, anatomy)
     skull_ml = intracranial_volume_ml(head, fluid) if coverage.whole_skull else None
-    warnings = scan_warnings(scan, head, fluid, pose, anatomy, coverage)
+    warnings = scan_warnings(scan, head, fluid, pose, prior, anatomy, coverage)
     analysis = Analysis(scan, head, fluid, pose, anatomy, coverage, tissues, region, indices, skull_ml, warnings)
     return _outlined(analysis, parameters, stages if parameters == DEFAULTS else outline_stages(region, parameters))
 
@@ -121,7 +121,7 @@ def _measured(
         volume_ml=volume_ml,
         mask_volume_ml=mask_volumes_ml(labels),
         indices=indices,
-        warnings=analysis.warnings + volume_warnings(volume_ml),
+        warnings=analysis.warnings + volume_warnings(volume_ml) + index_warnings(indices),
         stages={stage: labels.with_voxels(mask) for stage, mask in stages.items()},
         parameters=parameters,
         analysis=analysis,

@@ -1,0 +1,110 @@
+import numpy as np
+import pytest
+
+from neuroct.phantoms.head import Finding
+from neuroct.ventricles import Part, Span, measure_ventricles
+from neuroct.volume import Volume
+from Testing.Unit.ventricles.heads import dice, label_at, measured, warns_of
+
+
+def test_a_normal_head_gives_its_parts_and_volume_without_a_warning():
+    phantom, result = measured()
+    assert [dice(result, phantom.labels, part) > 0.8 for part in Part] == [True] * 4
+    assert dice(result, phantom.labels) > 0.92
+    assert result.volume_ml["total"] == pytest.approx(phantom.volume_ml["total"], rel=0.04)
+    assert result.warnings == ()
+    assert result.unmeasured == {}
+
+
+def test_calipers_match_the_phantoms_sizes():
+    phantom, result = measured(slice_mm=1.0)
+    indices = result.indices
+    assert indices.evans_index == pytest.approx(phantom.evans_index, abs=0.015)
+    assert indices.third_ventricle_width_mm == pytest.approx(5.6, abs=0.6)
+    assert indices.calipers[Span.WIDEST_SKULL].length_mm == pytest.approx(134, abs=1.5)
+    assert indices.frontal_occipital_horn_ratio == pytest.approx((33 + 67) / (2 * 134), abs=0.015)
+    assert all(caliper.end_lps[0] > caliper.start_lps[0] for caliper in indices.calipers.values())
+
+
+def test_intracranial_volume_matches_the_soft_tissue_inside_the_skull():
+    phantom, thin = measured(slice_mm=1.0)
+    hu = phantom.scan.voxels
+    bone = hu > 560
+    between_bone = np.maximum.accumulate(bone, axis=0) & np.maximum.accumulate(bone[::-1], axis=0)[::-1]
+    inside_ml = np.count_nonzero(between_bone & ~bone & (hu > -20)) * phantom.scan.voxel_mm3 / 1000
+    assert thin.intracranial_volume_ml == pytest.approx(inside_ml, rel=0.02)
+    assert measured()[1].intracranial_volume_ml == pytest.approx(inside_ml, rel=0.02)
+    assert thin.intracranial_share == pytest.approx(phantom.volume_ml["total"] / inside_ml, rel=0.06)
+
+
+def test_thick_and_thin_slices_give_the_same_volume():
+    assert measured()[1].volume_ml["total"] == pytest.approx(measured(slice_mm=1.0)[1].volume_ml["total"], rel=0.04)
+
+
+@pytest.mark.parametrize("turn_degrees", [(30, 0, 0), (0, 30, 0), (-15, 10, -30)])
+def test_a_turned_head_gives_the_same_measurements(turn_degrees):
+    phantom, result = measured(turn_degrees=turn_degrees)
+    assert min(dice(result, phantom.labels, part) for part in (Part.LEFT_LATERAL, Part.RIGHT_LATERAL)) > 0.9
+    assert result.volume_ml["total"] == pytest.approx(phantom.volume_ml["total"], rel=0.06)
+    assert result.indices.evans_index == pytest.approx(phantom.evans_index, abs=0.02)
+
+
+def test_flipped_and_permuted_axes_change_nothing():
+    phantom, result = measured(midline_shift_mm=12.0)
+    flipped, order = phantom.scan.crop(np.s_[::-1, :, ::-1]), [2, 0, 1]
+    scan = Volume(
+        flipped.voxels.transpose(order), flipped.spacing_mm[order], flipped.origin_lps, flipped.axes_lps[order]
+    )
+    again = measure_ventricles(scan)
+    assert again.volume_ml == pytest.approx(result.volume_ml, rel=1e-3)
+    assert dice(again, result.labels, Part.LEFT_LATERAL) > 0.999
+
+
+def test_left_and_right_follow_a_shifted_midline():
+    phantom, result = measured(midline_shift_mm=12.0)
+    assert min(dice(result, phantom.labels, part) for part in Part) > 0.85
+
+
+@pytest.mark.parametrize(
+    ("options", "least_dice", "volume_tolerance"),
+    [({"enlarge_mm": 28.0}, 0.96, 0.05), ({"enlarge_mm": -3.0}, 0.85, 0.12), ({"infant": True}, 0.88, 0.08)],
+    ids=["half the skull", "slits", "infant"],
+)
+def test_the_prior_does_not_clip_unusual_ventricles(options, least_dice, volume_tolerance):
+    phantom, result = measured(**options)
+    assert dice(result, phantom.labels) > least_dice
+    assert result.volume_ml["total"] == pytest.approx(phantom.volume_ml["total"], rel=volume_tolerance)
+
+
+def test_blood_and_a_drain_are_not_csf_and_draw_warnings():
+    phantom, result = measured(findings=(Finding.BLOOD, Finding.DRAIN))
+    assert result.volume_ml["total"] == pytest.approx(phantom.volume_ml["total"], rel=0.06)
+    assert label_at(result, (26, 38, 6)) == 0
+    assert warns_of(result, "blood")
+    assert warns_of(result, "drain")
+    assert result.indices.calipers[Span.OCCIPITAL_HORNS].length_mm == pytest.approx(67, abs=3)
+
+
+def test_an_infarct_a_cyst_and_a_bridged_cistern_are_left_out():
+    phantom, result = measured(findings=(Finding.INFARCT, Finding.CYST, Finding.BRIDGE), slice_mm=2.5)
+    assert [label_at(result, point) for point in ((28, -6, 27), (43, 40, 14), (0, 30, -4))] == [0, 0, 0]
+    assert dice(result, phantom.labels, Part.LEFT_LATERAL) > 0.88
+    assert result.volume_ml["total"] == pytest.approx(phantom.volume_ml["total"], rel=0.08)
+
+
+def test_a_dark_rim_is_left_out_with_a_warning():
+    phantom, result = measured(findings=(Finding.DARK_RIM,), enlarge_mm=5.0, slice_mm=2.5)
+    assert dice(result, phantom.labels) > 0.94
+    assert result.volume_ml["total"] == pytest.approx(phantom.volume_ml["total"], rel=0.08)
+    assert warns_of(result, "Dark brain")
+
+
+def test_a_cavity_that_opens_widely_into_a_ventricle_is_cut_off_with_a_warning():
+    phantom, normal = measured()
+    scan = phantom.scan
+    points_lps = scan.index_to_lps(np.moveaxis(np.indices(scan.shape), 0, -1))
+    cavity = (np.linalg.norm((points_lps - (36, 0, 22)) / (26, 36, 24), axis=-1) < 1) & (scan.voxels < 60)
+    result = measure_ventricles(scan.with_voxels(np.where(cavity, 8, scan.voxels)))
+    assert np.count_nonzero(cavity) * scan.voxel_mm3 > 80_000
+    assert result.volume_ml["total"] < normal.volume_ml["total"] + 10
+    assert warns_of(result, "another CSF space")
