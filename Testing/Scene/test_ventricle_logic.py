@@ -13,8 +13,9 @@ from neuroct.scene.volumes import add_volume
 from neuroct.segments import VENTRICLES
 from neuroct.ventricles import Part, Stage, VentricleParameters, measure_ventricles
 from Testing.Scene.scenes import put_under_matrix, put_under_warp, saved_and_loaded
-from VentriclePVELib.logic import INPUTS_CHANGED, MODULE, SCAN_CHANGED, SEGMENTS_CHANGED, VentriclePVELogic
+from VentriclePVELib.logic import MODULE, VentriclePVELogic
 from VentriclePVELib.points import PointKind
+from VentriclePVELib.status import INPUTS_CHANGED, SCAN_CHANGED, SEGMENTS_CHANGED
 
 SHIFT = np.eye(4)
 SHIFT[:3, 3] = (7, -4, 12)
@@ -130,6 +131,13 @@ def test_a_loaded_scene_has_the_same_values_and_exports_them(scene, logic, scan,
         assert record["volume_ml"] == pytest.approx(saved["volume_ml"], abs=1e-3)
         assert record["evans_index"] == pytest.approx(saved["evans_index"], abs=1e-4)
         assert (record["parameters"], record["edited"]) == (saved["parameters"], saved["edited"])
+
+
+def test_a_result_from_another_logic_object_replaces_the_cached_one(scene, logic, scan, first):
+    VentriclePVELogic(scene).measure(scan, VentricleParameters(alpha=0.7), in_3d=False).run()
+    stage = logic.show_stage(scan, Stage.SNAKE).run()
+    shown = sum(row[0] for row in signature_of(logic.case(scan).find("segmentation"), VENTRICLES))
+    assert signature_of(stage, VENTRICLES[:1])[0][0] == shown
 
 
 def test_a_scan_under_a_grid_transform_measures_as_when_hardened(logic, scan, first):

@@ -4,13 +4,15 @@ import numpy as np
 import pydicom
 import slicer
 from DICOMLib import DICOMUtils
+from scipy import ndimage
 
 from neuroct.panel.driver import cell
+from neuroct.phantoms.head import head_phantom
 from neuroct.results.record import read_result
 from neuroct.runs import run_ventricles
 from Testing.Unit.files.dicom_writer import ct_slices, gantry_scan, save
 from VentriclePVELib.selftest.keeping import assert_same_when_hardened
-from VentriclePVELib.selftest.steps import measure, phantom, record
+from VentriclePVELib.selftest.steps import measure, record
 
 
 def export(driver):
@@ -23,7 +25,9 @@ def export(driver):
 def load_tilted_series(driver, database):
     """Its gaps are uneven, so Slicer loads it under a grid transform."""
     heights_mm = np.concatenate([np.arange(0, 60, 3.0), np.arange(60, 166, 5.0)])
-    series = save(driver.folder / "series", ct_slices(*gantry_scan(phantom().scan, 15, heights_mm)))
+    head = head_phantom(slice_mm=1.0).scan
+    thickened = head.with_voxels(ndimage.uniform_filter1d(head.voxels, 3, axis=0))
+    series = save(driver.folder / "series", ct_slices(*gantry_scan(thickened, 15, heights_mm)))
     DICOMUtils.importDicom(str(series), database)
     DICOMUtils.loadPatientByUID(database.patients()[0])
     slicer.util.selectModule(driver.module)

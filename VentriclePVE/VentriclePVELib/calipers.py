@@ -47,6 +47,10 @@ def dragged_calipers(case: Case) -> dict[Span, Caliper]:
     }
 
 
+def current_indices(case: Case) -> Indices:
+    return automatic_indices(case).with_calipers(dragged_calipers(case))
+
+
 def all_as_found(case: Case) -> bool:
     """False once a caliper has been moved, deleted or left half drawn."""
     drawn = all(read_caliper(case.find(role)) for role in case.get("automatic_calipers", {}))

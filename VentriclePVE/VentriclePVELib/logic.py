@@ -1,6 +1,5 @@
 """The module's scripting interface. docs/slicer-scripting.md has examples."""
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,9 +13,8 @@ from neuroct.results.record import Record
 from neuroct.results.ventricles import write_ventricle_result
 from neuroct.scene.case import Case
 from neuroct.scene.frames import ras_to_lps
-from neuroct.scene.markups import same_points
 from neuroct.scene.scans import ScanCache
-from neuroct.scene.segmentations import show_in_3d, snapshot_segments
+from neuroct.scene.segmentations import show_in_3d, signature_of, snapshot_segments
 from neuroct.scene.task import Task
 from neuroct.segments import VENTRICLES
 from neuroct.ventricles import (
@@ -24,21 +22,14 @@ from neuroct.ventricles import (
     Stage,
     VentricleParameters,
     estimate_alpha,
-    measure_ventricles,
-    with_labels,
-    with_parameters,
 )
-from VentriclePVELib import calipers, overlays, stored
+from VentriclePVELib import calipers, overlays, runs, status, stored
 from VentriclePVELib.histogram import write_histogram
-from VentriclePVELib.points import PointKind, placed_points, point_list
+from VentriclePVELib.points import PointKind, placed_points, point_list, same_point_lists
 from VentriclePVELib.stored import Run
 
 MODULE = "VentriclePVE"
 
-NOT_MEASURED = "Press Apply first."
-SCAN_CHANGED = "The scan has been moved or changed since it was measured. Press Apply."
-SEGMENTS_CHANGED = "The segments have been edited since they were measured. Press Measure edits."
-INPUTS_CHANGED = "The points or parameters have been changed since the scan was measured. Press Apply."
 _WOULD_DISCARD = "The segments were edited by hand, and segmenting again would discard those edits."
 
 
@@ -80,43 +71,35 @@ class VentriclePVELogic:
         Calipers that were dragged stay, unless the scan has changed. Edited segments are replaced only with
         `discard_edits`. `in_3d=False` saves the time of building surfaces.
         """
-        case, source = self.case(scan), self._scans.read(scan)
-        parameters, points = parameters or self.parameters(scan), placed_points(case)
-        same_scan = not stored.has_result(case) or source.matches(case.get("scan_signature"))
-        previous = self._run if self.is_quick(scan) else None
+        case, source, before = self.case(scan), self._scans.read(scan), self.parameters(scan)
+        wanted, last, same_scan = parameters or before, self._last_run(scan), not status.scan_changed(case, source)
 
         def guard_edits() -> None:
             if not discard_edits and self.has_edits(scan):
                 raise InputError(_WOULD_DISCARD)
 
-        def compute(progress: Progress) -> Run:
-            if previous:
-                return replace(previous, result=with_parameters(previous.result, parameters))
-            volume, started = source.file.volume, time.perf_counter()
-            result = measure_ventricles(volume, parameters, **points, progress=progress)
-            return Run(source, points, result, False, time.perf_counter() - started)
-
         def commit(run: Run) -> Record:
-            guard_edits()  # the user may have started editing meanwhile
-            if self.parameters(scan) == asked_with:
-                case.set_parameters(parameters)
+            guard_edits()  # the user may have started editing meanwhile, or moved a slider
+            if self.parameters(scan) == before:
+                case.set_parameters(wanted)
             return self._store(case, run, keep_calipers=same_scan, in_3d=in_3d)
 
-        asked_with = self.parameters(scan)
         guard_edits()
-        return Task(compute, commit)
+        if last and self.is_quick(scan):
+            return Task(runs.adjusting(last, wanted), commit)
+        return Task(runs.segmenting(case, source, wanted), commit)
 
     def measure_edits(self, scan: Any) -> Task[Record]:
         """Measure the four segments as they are now, after work in Segment Editor."""
-        case, restore = self.case(scan), self._restoring(scan, remeasure=True)
-        signature = stored.signature_of(case.find("segmentation"), VENTRICLES)
+        case, restore = self.case(scan), self._restoring(scan, despite_edits=True)
+        signature = signature_of(case.find("segmentation"), VENTRICLES)
 
         def commit(run: Run) -> Record:
-            if not stored.has_result(case) or signature != stored.signature_of(case.find("segmentation"), VENTRICLES):
-                raise InputError(SEGMENTS_CHANGED)
-            return self._store(case, replace(run, edited=True), keep_calipers=True, in_3d=True)
+            if not stored.has_result(case) or signature != signature_of(case.find("segmentation"), VENTRICLES):
+                raise InputError(status.SEGMENTS_CHANGED)
+            return self._store(case, run, keep_calipers=True, in_3d=True)
 
-        return Task(restore, commit)
+        return Task(runs.remeasuring(case, restore), commit)
 
     def estimate_alpha(self, scan: Any, segmentation: Any, segment_ids: Sequence[str]) -> Task[AlphaEstimate]:
         """The alpha that a rater's outline implies. Nothing in the scene changes."""
@@ -133,38 +116,20 @@ class VentriclePVELogic:
 
     def outdated(self, scan: Any) -> str | None:
         """Why the values do not describe what is in the scene, if they do not."""
-        case = self.case(scan)
-        if not stored.has_result(case):
-            return NOT_MEASURED
-        if not self._scans.read(scan).matches(case.get("scan_signature")):
-            return SCAN_CHANGED
-        if stored.has_unmeasured_edits(case):
-            return SEGMENTS_CHANGED
-        same = self.parameters(scan) == self._measured_parameters(case) and _same(
-            placed_points(case), case.get("points")
-        )
-        return None if same or case.get("segmentation_edited") else INPUTS_CHANGED
+        return status.outdated(self.case(scan), self._scans.read(scan))
 
     def has_edits(self, scan: Any) -> bool:
         """Whether `measure` would discard work of the user's."""
-        case = self.case(scan)
-        if stored.has_result(case) and not self._scans.read(scan).matches(case.get("scan_signature")):
-            return stored.has_edits(case) or bool(calipers.dragged_calipers(case))
-        return stored.has_edits(case)
+        return status.has_work_to_lose(self.case(scan), self._scans.read(scan))
 
     def is_quick(self, scan: Any) -> bool:
         """Whether `measure` can start from the last result."""
-        run = self._run
-        return bool(
-            run
-            and not run.edited
-            and run.scan is self._scans.read(scan)
-            and _same(run.points, placed_points(self.case(scan)))
-        )
+        run = self._last_run(scan)
+        return bool(run and not run.edited and same_point_lists(run.points, placed_points(self.case(scan))))
 
     def is_loaded(self, scan: Any) -> bool:
         """Whether the stages, share map and histograms are at hand. After a scene is loaded they take one more run."""
-        return self._run is not None and self._run.scan is self._scans.read(scan) and stored.has_result(self.case(scan))
+        return self._last_run(scan) is not None
 
     def reset_calipers(self, scan: Any) -> None:
         case = self.case(scan)
@@ -192,12 +157,12 @@ class VentriclePVELogic:
         if outdated := self.outdated(scan):
             raise InputError(outdated)
         case, restore = self.case(scan), self._restoring(scan)
-        dragged, edited = calipers.dragged_calipers(case), stored.current_record(case)["edited"]
+        indices, edited = calipers.current_indices(case), stored.current_record(case)["edited"]
 
         def write(progress: Progress) -> Record:
             run = restore(part_of(progress, 0, 0.2))
             progress("Preparing the report", 0.2)
-            result = replace(run.result, indices=run.result.indices.with_calipers(dragged))
+            result = replace(run.result, indices=indices)
             progress = part_of(progress, 0.2, 1)
             return write_ventricle_result(
                 folder, result, run.scan.file, compute_seconds=run.seconds, edited=edited, progress=progress
@@ -224,34 +189,16 @@ class VentriclePVELogic:
 
         return Task(self._restoring(scan), commit)
 
-    def _restoring(self, scan: Any, *, remeasure: bool = False) -> Callable[[Progress], Run]:
-        """The run behind the stored result. A scene holds only the outcome, so the run may have to be repeated."""
-        case, source = self.case(scan), self._scans.read(scan)
-        if (outdated := self.outdated(scan)) in (NOT_MEASURED, SCAN_CHANGED):
-            raise InputError(outdated)
-        kept = self._run if self.is_loaded(scan) else None
-        if kept and not remeasure:
-            return lambda _progress: kept
-        parameters, points, record = self._measured_parameters(case), case.get("points"), case.get("record")
-        segments = snapshot_segments(case.find("segmentation"), stored.LABEL_OF_ID)
-        edited = case.get("segmentation_edited")
+    def _last_run(self, scan: Any) -> Run | None:
+        """None if the scene's result came from elsewhere: from a saved scene, or from another logic object."""
+        case, run = self.case(scan), self._run
+        is_current = run and stored.has_result(case) and run.name == case.get("run")
+        return run if run and is_current and run.scan is self._scans.read(scan) else None
 
-        def restore(progress: Progress) -> Run:
-            result = (
-                kept.result if kept else measure_ventricles(source.file.volume, parameters, **points, progress=progress)
-            )
-            # A later release may segment otherwise. The saved segments are what the user has seen and accepted.
-            differs = any(abs(result.mask_volume_ml[key] - ml) > 1e-4 for key, ml in record["mask_volume_ml"].items())
-            if remeasure or edited or differs:
-                progress("Measuring the segments", 0.9)
-                result = with_labels(result, segments.volume)
-            return Run(source, points, result, edited, record["compute_seconds"])
-
-        return restore
-
-    def _measured_parameters(self, case: Case) -> VentricleParameters:
-        return case.parameters(VentricleParameters(), "measured_parameters")
-
-
-def _same(points: dict[str, Any], others: dict[str, Any]) -> bool:
-    return all(same_points(points[kind], others[kind]) for kind in PointKind)
+    def _restoring(self, scan: Any, *, despite_edits: bool = False) -> runs.Computation:
+        if run := self._last_run(scan):
+            return lambda _progress: run
+        outdated = self.outdated(scan)
+        if outdated in (None, status.INPUTS_CHANGED) or (despite_edits and outdated == status.SEGMENTS_CHANGED):
+            return runs.restoring(self.case(scan), self._scans.read(scan))
+        raise InputError(outdated)

@@ -3,10 +3,8 @@
 from enum import StrEnum
 from typing import Any
 
-import numpy as np
-
 from neuroct.scene.case import Case
-from neuroct.scene.markups import read_points, style_markups
+from neuroct.scene.markups import read_points, same_points, style_markups
 
 
 class PointKind(StrEnum):
@@ -26,5 +24,9 @@ def point_list(case: Case, kind: PointKind) -> Any:
     return case.find(kind)
 
 
-def placed_points(case: Case) -> dict[str, np.ndarray]:
+def placed_points(case: Case) -> dict[str, Any]:
     return {kind: read_points(case.find(kind)) for kind in PointKind}
+
+
+def same_point_lists(points: dict[str, Any], others: dict[str, Any]) -> bool:
+    return all(same_points(points[kind], others[kind]) for kind in PointKind)

@@ -11,7 +11,7 @@ from neuroct.scene.scans import SceneScan
 from neuroct.scene.segmentations import same_signature, segment_id, signature_of, write_segments
 from neuroct.scene.tables import write_table
 from neuroct.segments import VENTRICLES
-from neuroct.ventricles import SPANS_OF_INDEX, VentricleResult
+from neuroct.ventricles import SPANS_OF_INDEX, VentricleParameters, VentricleResult
 from VentriclePVELib import calipers, overlays
 
 LABEL_OF_ID = {segment_id(segment): segment.label for segment in VENTRICLES}
@@ -21,8 +21,12 @@ _FILL_OPACITY = 0.15  # enough to tell the parts apart, and little enough to jud
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """A result with what it came from. `edited` is true once its segmentation is the user's."""
+    """A result with what it came from. `edited` is true once its segmentation is the user's.
 
+    The scene keeps the `name` of the run that it shows.
+    """
+
+    name: str
     scan: SceneScan
     points: dict[str, Any]
     result: VentricleResult
@@ -40,6 +44,7 @@ def store_run(case: Case, run: Run, *, keep_calipers: bool) -> None:
         "record",
         new_record("ventricles", ventricle_values(result), result.warnings, result.parameters, scan, run.seconds),
     )
+    case.set("run", run.name)
     case.set("segmentation_edited", run.edited)
     case.set("segmentation_signature", signature_of(case.find("segmentation"), VENTRICLES))
     case.set("scan_signature", run.scan.signature)
@@ -50,6 +55,10 @@ def store_run(case: Case, run: Run, *, keep_calipers: bool) -> None:
     if case.find("csf_share"):
         overlays.write_share(case, result)
     write_values(case)
+
+
+def measured_parameters(case: Case) -> VentricleParameters:
+    return case.parameters(VentricleParameters(), "measured_parameters")
 
 
 def has_result(case: Case) -> bool:

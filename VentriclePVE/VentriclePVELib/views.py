@@ -48,7 +48,7 @@ def present(case: Case) -> None:
 def go_to_index(case: Case, index: str) -> None:
     """Lay the red view in the plane of the index's caliper. Where it has several planes, each call takes the next."""
     calipers.show_index(case, index)
-    indices = calipers.automatic_indices(case).with_calipers(calipers.dragged_calipers(case))
+    indices = calipers.current_indices(case)
     found = [indices.calipers[span] for span in SPANS_OF_INDEX[index] if span in indices.calipers]
     if not found:
         return

@@ -4,11 +4,18 @@ import numpy as np
 import slicer
 
 from neuroct.panel.driver import Driver, number
-from neuroct.scene.markups import read_caliper
 from neuroct.scene.segmentations import segment_id, write_segments
 from neuroct.segments import VENTRICLES
 from neuroct.ventricles import Part, VentricleParameters
-from VentriclePVELib.selftest.steps import erase_in_segment_editor, label_at, measure, middle_of, phantom, record
+from VentriclePVELib.selftest.steps import (
+    caliper,
+    erase_in_segment_editor,
+    label_at,
+    measure,
+    middle_of,
+    phantom,
+    record,
+)
 
 
 def a_point_takes_a_part_away_until_it_is_cleared(driver: Driver) -> None:
@@ -60,9 +67,9 @@ def alpha_is_estimated_from_a_drawn_segment(driver: Driver) -> None:
 
 def a_dragged_caliper_changes_its_index_and_outlasts_apply(driver: Driver) -> None:
     measure(driver)
-    table, case = driver.panel.table, driver.panel.case
+    table = driver.panel.table
     evans = number(table, "Evans index")
-    horns, skull = (read_caliper(case.find(role)) for role in ("frontal_horns", "skull_at_frontal_horns"))
+    horns, skull = (caliper(driver, role) for role in ("frontal_horns", "skull_at_frontal_horns"))
     driver.drag_in_slice(horns.end_lps, horns.end_lps + (horns.end_lps - horns.start_lps) * 10 / horns.length_mm)
     dragged = number(table, "Evans index *")
     assert abs(dragged - (horns.length_mm + 10) / skull.length_mm) < 0.01
@@ -77,7 +84,10 @@ def a_caliper_is_drawn_anew_on_its_plane(driver: Driver) -> None:
     table, line = driver.panel.table, driver.panel.case.find("third_ventricle")
     assert not line.GetDisplayVisibility()
     driver.click_row(table, "Third ventricle width")
-    start_lps, view = read_caliper(line).start_lps, slicer.app.layoutManager().sliceWidget("Red").mrmlSliceNode()
+    start_lps, view = (
+        caliper(driver, "third_ventricle").start_lps,
+        slicer.app.layoutManager().sliceWidget("Red").mrmlSliceNode(),
+    )
     to_slice = np.linalg.inv(slicer.util.arrayFromVTKMatrix(view.GetSliceToRAS()))
     assert line.GetDisplayVisibility()
     assert abs((to_slice @ [*line.GetNthControlPointPositionWorld(1), 1])[2]) < 0.01

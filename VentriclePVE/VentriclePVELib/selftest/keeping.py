@@ -5,9 +5,9 @@ import slicer
 from scipy.spatial.transform import Rotation
 
 from neuroct.panel.driver import Driver, node_ids, number
-from neuroct.scene.markups import read_caliper, write_points
+from neuroct.scene.markups import write_points
 from neuroct.ventricles import Part
-from VentriclePVELib.selftest.steps import erase_in_segment_editor, load, measure, middle_of, record
+from VentriclePVELib.selftest.steps import caliper, erase_in_segment_editor, load, measure, middle_of, record
 
 
 def cancel_leaves_the_scene_as_it_was(driver: Driver) -> None:
@@ -43,8 +43,8 @@ def a_saved_scene_brings_everything_back(driver: Driver) -> None:
     driver.click(driver.ui.ventricleButton)
     driver.ui.alphaSlider.value = 0.4
     driver.settle()
-    line = driver.panel.case.find("frontal_horns")
-    write_points(line, np.array([read_caliper(line).start_lps, read_caliper(line).end_lps + np.array([5, 0, 0])]))
+    line, horns = driver.panel.case.find("frontal_horns"), caliper(driver, "frontal_horns")
+    write_points(line, np.array([horns.start_lps, horns.end_lps + np.array([5, 0, 0])]))
     erase_in_segment_editor(driver, Part.FOURTH)
     shown = driver.panel.table.text
     driver.save_close_and_load()

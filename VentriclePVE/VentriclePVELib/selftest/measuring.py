@@ -15,7 +15,7 @@ def disabled_buttons_say_why(driver: Driver) -> None:
     ui, export = driver.ui, driver.panel.export.button
     assert not ui.applyButton.enabled
     assert "Load a scan" in ui.applyButton.toolTip
-    assert "Load a scan" in ui.obstacleLabel.text
+    assert "Load a scan" in ui.hintLabel.text
     load(driver)
     assert ui.applyButton.enabled
     for button in (ui.editButton, ui.measureEditsButton, ui.histogramCheckBox, export):

@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 import slicer
 
+from neuroct.caliper import Caliper
 from neuroct.panel.driver import Driver
 from neuroct.phantoms.head import HeadPhantom, head_phantom
+from neuroct.scene.markups import read_caliper
 from neuroct.scene.segmentations import segment_id, snapshot_segments
 from neuroct.scene.volumes import add_volume
 from neuroct.segments import VENTRICLES
@@ -43,6 +45,12 @@ def middle_of(part: Part) -> np.ndarray:
     """The voxel of a ventricle that is nearest its centre."""
     points = phantom().labels.index_to_lps(np.argwhere(phantom().labels.voxels == part))
     return points[np.linalg.norm(points - points.mean(axis=0), axis=1).argmin()]
+
+
+def caliper(driver: Driver, role: str) -> Caliper:
+    drawn = read_caliper(driver.panel.case.find(role))
+    assert drawn, f"The caliper {role} is missing."
+    return drawn
 
 
 def label_at(driver: Driver, point_lps: np.ndarray) -> int:
