@@ -117,7 +117,10 @@ def _dark_brain(share: Volume) -> np.ndarray:
     stands_out = share.voxels - blur(share.voxels, share.spacing_mm, around) > STANDS_OUT
     pure &= stands_out | (blur(pure, share.spacing_mm, around) > 0.35)
     mixed = dark & ~grow(pure, steps_for(share, 2.0))
-    bulk = mixed & (blur(dark, share.spacing_mm, np.maximum(2.5, 0.7 * share.spacing_mm)) > BULK_SHARE)
+    sigma_mm = np.maximum(2.5, 0.7 * share.spacing_mm)
+    bulk = (
+        (blur(dark, share.spacing_mm, sigma_mm) > BULK_SHARE) & (blur(mixed, share.spacing_mm, sigma_mm) > 0.6) & mixed
+    )
     return grow(bulk, steps_for(share, 4.0), within=mixed)
 
 

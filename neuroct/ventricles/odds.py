@@ -66,7 +66,7 @@ def find_odds(net: Net, fluid: Fluid, warp: Warp, prior: Prior) -> Odds:
     other += wide * (cistern - other) + UNSEEN_OTHER + UNSEEN_CYST * is_cyst
     return Odds(
         ventricle=np.log((lateral + unseen + midline + 1e-6) / other) - BLOOD_DOUBT * is_blood,
-        lateral=np.log((lateral + UNSEEN_OTHER) / (midline + UNSEEN_WIDE * near_midline + UNSEEN_OTHER / 4)),
+        lateral=np.log((lateral + UNSEEN_OTHER) / (midline + UNSEEN_LATERAL * near_midline + UNSEEN_OTHER / 4)),
         left=places[:, 0] / 2,
         is_fourth=np.where(third + fourth > 0.01, fourth > third, places[:, 2] < ABOVE_FOURTH_MM),
         is_cyst=is_cyst,

@@ -38,9 +38,9 @@ def place_calipers(scan: Volume, head: Head, pose: Pose, labels: Volume, blood: 
         Span.OCCIPITAL_HORNS: [side[side[:, 1] > back] for side in (left, right)],
     }
     ends = {
-        span: _widest(*sides, labels.spacing_mm)
-        for span, sides in horns.items()
-        if min(map(len, sides)) * labels.voxel_mm3 > LEAST_HORN_MM3
+        span: _widest(on_left, on_right, labels.spacing_mm)
+        for span, (on_left, on_right) in horns.items()
+        if min(len(on_left), len(on_right)) * labels.voxel_mm3 > LEAST_HORN_MM3
     }
     ends[Span.THIRD_VENTRICLE] = _third_ventricle(labels, pose)
     inside = head.hu.index_to_lps(np.argwhere(head.intracranial & ~shrink(head.intracranial, (0, 1, 1))))
