@@ -12,6 +12,7 @@ from neuroct.volume import Volume
 
 def surface_around(field: Volume, level: float) -> Mesh:
     """Marching cubes around `field > level`, closed where it meets the edge of the grid."""
+    field = _in_own_order(field, level)
     above = field.voxels.astype(np.float32) - np.float32(level)
     above[above == 0] = -1e-6  # a voxel exactly on the level would give triangles without area
     padded = np.pad(above, 1, mode="edge")
@@ -31,6 +32,16 @@ def surface_around(field: Volume, level: float) -> Mesh:
     mirrored = np.linalg.det(field.axes_lps[::-1]) < 0
     triangles = in_voxels.triangles[:, ::-1] if mirrored else in_voxels.triangles
     return Mesh(field.index_to_lps(in_voxels.points_lps[:, ::-1] - 1), triangles)
+
+
+def _in_own_order(field: Volume, level: float) -> Volume:
+    """Axes ordered and flipped by where the inside lies, so that the cubes' diagonals do not depend on the pose."""
+    inside = field.voxels > level
+    profiles = [inside.sum(axis=others) for others in ((1, 2), (0, 2), (0, 1))]
+    leans = np.array([profile @ np.linspace(-1, 1, len(profile)) for profile in profiles])
+    field = field.crop(tuple(slice(None, None, -1 if lean < 0 else 1) for lean in leans))
+    order = np.argsort(np.abs(leans))
+    return Volume(field.voxels.transpose(order), field.spacing_mm[order], field.origin_lps, field.axes_lps[order])
 
 
 def voxels_inside(mesh: Mesh, grid: Volume) -> np.ndarray:
