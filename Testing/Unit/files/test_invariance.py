@@ -65,7 +65,7 @@ def head():
 def test_an_aneurysm_measures_the_same(tmp_path_factory, pose, turn, shift, kind):
     scan, expected = aneurysm()
     stored = through_file(tmp_path_factory.mktemp("cta"), restored(moved(scan, turn, shift), *pose), kind)
-    assert sac_values(stored, shift) == pytest.approx(expected, abs=0.1)
+    assert sac_values(stored, shift) == pytest.approx(expected, abs=0.02)
 
 
 @seeded(4)

@@ -68,7 +68,7 @@ def test_our_stl_is_binary_and_says_lps(tmp_path):
 
 
 def test_loose_triangles_of_mixed_winding_are_joined_and_face_outwards(tmp_path):
-    open_ball = BALL.triangles[BALL.points_lps[BALL.triangles[:, 0], 2] > BALL_CENTRE_LPS[2] - 8]
+    open_ball = BALL.triangles[BALL.points_lps[BALL.triangles, 2].mean(axis=1) > BALL_CENTRE_LPS[2] - 8]
     open_ball[::2] = open_ball[::2, ::-1]
     loose = Mesh(BALL.points_lps[open_ball.ravel()], np.arange(open_ball.size).reshape(-1, 3))
     mesh = read_mesh(written(tmp_path / "a.vtp", loose))
