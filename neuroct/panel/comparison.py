@@ -98,6 +98,11 @@ class Comparison:
 
 def _row(change: Change) -> Row:
     """Bold where the change is more than measuring twice would give."""
-    *cells, threshold, verdict = change.cells
-    tooltip = _("{verdict}: the threshold is {threshold}.").format(verdict=verdict.capitalize(), threshold=threshold)
-    return Row(tuple(cells), tooltip if verdict else "", bold=change.verdict in (Verdict.LARGER, Verdict.SMALLER))
+    name, earlier, later, difference, threshold, verdict = change.cells
+    judgement = _(", {verdict} (the threshold is {threshold})").format(verdict=verdict, threshold=threshold)
+    cells = (name, earlier, later, difference.partition(" (")[0])  # the panel is too narrow for the percentage
+    return Row(
+        cells,
+        f"{name}: {difference}" + (judgement if verdict else ""),
+        bold=change.verdict in (Verdict.LARGER, Verdict.SMALLER),
+    )
