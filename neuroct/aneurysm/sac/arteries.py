@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import ndimage
 from scipy.sparse import csgraph
 
 from neuroct.aneurysm.sac.balls import Balls
@@ -16,9 +17,10 @@ CREASE_COST = 3.0
 DETOUR_COST = 20.0  # arteries that meet again far away must still pass the sac
 USUAL_PERCENTILE = 70
 SWOLLEN = 1.3  # a ball this much larger than its artery's usual one has slipped into the sac
+STEADY_NODES = 7  # one large ball, as in a fork, must not decide where the neck lies
 PINCHED = 0.5
-DOME_BALL_SEED_RADII = 0.8
-OVER_DOME_SEED_RADII = 0.6
+DOME_BALL_SEED_RADII = 0.8  # wall with a ball this large belongs to the dome
+OVER_DOME_SEED_RADII = 0.6  # an artery under a sac crosses less of such wall than this
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +105,7 @@ def _route(net: Net, balls: Balls, nodes: np.ndarray, seed: Seed) -> Route:
     steps = np.arange(len(nodes))
     radii_mm = np.minimum(found_mm, np.interp(steps, steps[~swollen], found_mm[~swollen]))
     over_dome = _dome_crossed_mm(net, balls, nodes[swollen], seed) > OVER_DOME_SEED_RADII * seed.radius_mm
+    radii_mm = np.minimum(radii_mm, ndimage.median_filter(radii_mm, STEADY_NODES, mode="nearest"))
     swollen |= over_dome & (beyond_mm < 0)
     return Route(nodes, balls_at(net, nodes, radii_mm), swollen, over_dome)
 

@@ -13,8 +13,8 @@ LOBE_OPENINGS = 8.0  # the area of a lobe over that of its opening; a vessel tha
 SMOOTHING_PASSES = 2
 BAND = 0.8  # of the smoothed labels, which run from -1 to 1
 DETAILED_VERTICES_PER_NODE = 3.0
-FINER = 3.5
-HOLD = 3.0
+FINER = 3.5  # how much closer the nodes of the second net may be than those of the first
+HOLD = 3.0  # how firmly the second cut keeps to the first, away from a crease
 
 
 def cut_costs(net: Net, radius_mm: float) -> np.ndarray:

@@ -9,10 +9,11 @@ from neuroct.aneurysm.sac.triangles import dots, lengths, unit
 # Lengths are in radii of the sac.
 STANDS_OUT, STANDS_CLEAR = 0.21, 0.35  # from this far off the arteries a node leans to the sac, fully this much farther
 FADES_FROM, FADES_OVER = 1.7, 2.0
-STALK_STOPS_SHORT = 1.7
+STALK_STOPS_SHORT = 1.7  # of the artery, so that its side branches still fade
 FACING_WEIGHT, FACING_NEUTRAL = 0.5, 0.5
 RADIUS_PER_HEIGHT, SMALLEST_SEED_RADII = 1.2, 0.4
 THIN_FROM, THIN_OVER, THIN_WEIGHT = 0.45, 0.15, 1.5  # a twig is not a lobe
+SMOOTHING_PASSES = 3
 
 
 def gaps_mm(site: Site, arteries: list[Balls]) -> np.ndarray:
@@ -51,4 +52,5 @@ def leaning(site: Site, from_arteries_mm: np.ndarray, radius_mm: float) -> np.nd
     remoteness = np.clip(_from_stalk_mm(site, offsets, radius_mm) / radius_mm - FADES_FROM, 0, FADES_OVER)
     facing_away = dots(offsets, site.net.smooth_normals) / distances_mm
     thinness = np.clip((THIN_FROM - site.net.smoothed(site.balls.radii_mm, 2) / radius_mm) / THIN_OVER, 0, 1)
-    return standing_out - remoteness - THIN_WEIGHT * thinness + FACING_WEIGHT * (facing_away - FACING_NEUTRAL)
+    total = standing_out - remoteness - THIN_WEIGHT * thinness + FACING_WEIGHT * (facing_away - FACING_NEUTRAL)
+    return site.net.smoothed(total, SMOOTHING_PASSES)

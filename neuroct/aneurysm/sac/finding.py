@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from neuroct.aneurysm.sac.closing import Dome, dome_where
+from neuroct.aneurysm.sac.closing import Dome
 from neuroct.aneurysm.sac.cuts import outline_field
 from neuroct.aneurysm.sac.doubts import is_a_sac, neck_warnings
 from neuroct.aneurysm.sac.fusiform import dilation_at
@@ -13,7 +13,7 @@ from neuroct.aneurysm.sac.measuring import fusiform, plain_artery, saccular
 from neuroct.aneurysm.sac.neck import Cut, neck_cut
 from neuroct.aneurysm.sac.result import Aneurysm, Search
 from neuroct.aneurysm.sac.seed import seed_at
-from neuroct.aneurysm.sac.shape import neck_of
+from neuroct.aneurysm.sac.shape import neck_of, sac_where
 from neuroct.aneurysm.sac.site import Site, site_around
 from neuroct.aneurysm.sac.uncertainty import MAIN_KEYS, main_values
 from neuroct.mesh import Mesh
@@ -32,6 +32,7 @@ def find_aneurysm(lumen: Mesh, click_lps: ArrayLike, wall_sd_mm: float = 0.0) ->
     site = site_around(lumen, seed)
     cut, dilation = neck_cut(site), dilation_at(site)
     if not (dilation or (cut.site.routes and is_a_sac(cut, seed.inside_lps))):
+        # No artery or no sac was in reach.
         site = site_around(lumen, replace(cut.site.seed, spread=WIDER))
         dilation = dilation_at(site)
         if site.routes and not dilation and is_a_sac(wider := neck_cut(site), seed.inside_lps):
@@ -53,8 +54,4 @@ def _with_doubts(cut: Cut, dome: Dome, wall_sd_mm: float) -> Aneurysm:
 
 
 def _dome_of(site: Site, in_sac: np.ndarray) -> Dome | None:
-    field = outline_field(site, in_sac)
-    if not field.min() < 0 < field.max():
-        return None
-    dome = dome_where(site.wall, field)
-    return dome if dome.cuts else None
+    return sac_where(site.wall, outline_field(site, in_sac))

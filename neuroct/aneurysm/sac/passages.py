@@ -6,7 +6,7 @@ from neuroct.aneurysm.sac.arteries import Route, balls_at, cheapest_paths, step_
 from neuroct.aneurysm.sac.site import Site
 
 LARGE_OPENING = 0.4  # of the largest one's rim
-RIDGE_PERCENTILE, RIDGE_SEED_RADII = 85, 0.96
+THINNER = 0.85
 ON_ARTERY_SHARE, ON_ARTERY_RADII = 0.8, 0.3
 
 
@@ -19,14 +19,28 @@ def passages_through(site: Site, in_sac: np.ndarray) -> list[Route]:
     if len(rims) < 2:
         return []
     calibre_mm = float(np.median(radii_mm[np.concatenate(rims)]))
+    joined = [rim for rim in rims[1:] if _is_one_artery(site, in_sac, (rims[0], rim), calibre_mm)]
     costs = np.where(in_sac[net.edges].any(axis=1), step_costs(net, site.balls, calibre_mm), np.inf)
-    paths = cheapest_paths(net, costs, rims[0], rims[1:])
-    carriers = [_arteries_under(site, rim, calibre_mm) for rim in rims]
     return [
         Route(path, balls_at(net, path, np.minimum(radii_mm[path], calibre_mm)), radii_mm[path] > calibre_mm, False)
-        for path, other in zip(paths, carriers[1:], strict=True)
-        if _is_one_artery(site, path, carriers[0], other)
+        for path in cheapest_paths(net, costs, rims[0], joined)
     ]
+
+
+def _is_one_artery(site: Site, in_sac: np.ndarray, rims: tuple[np.ndarray, np.ndarray], calibre_mm: float) -> bool:
+    """Whether two openings belong to one artery, as against a neck and a vessel that touches or leaves the dome.
+
+    If an artery runs past only one of them, the vessel that ends in the other is a branch of the sac if it is
+    thinner, and otherwise feeds that artery.
+    """
+    first, second = (_arteries_under(site, rim, calibre_mm) for rim in rims)
+    if bool(first) == bool(second):
+        return not first or bool(first & second)
+    piece = site.net.pieces_of(~in_sac)
+    passing_mm, ending_mm = (
+        np.median(site.balls.radii_mm[piece == piece[rim[0]]]) for rim in (rims if first else rims[::-1])
+    )
+    return bool(ending_mm > THINNER * passing_mm)
 
 
 def _arteries_under(site: Site, rim: np.ndarray, calibre_mm: float) -> set[int]:
@@ -38,15 +52,3 @@ def _arteries_under(site: Site, rim: np.ndarray, calibre_mm: float) -> set[int]:
         if not route.swollen.any()
         and np.mean(route.balls.gaps_mm(points_lps).min(axis=0) < ON_ARTERY_RADII * calibre_mm) > ON_ARTERY_SHARE
     }
-
-
-def _is_one_artery(site: Site, path: np.ndarray, under_start: set[int], under_end: set[int]) -> bool:
-    """Whether the path follows an artery under the sac, and does not lead to a vessel that touches or leaves it.
-
-    If an artery runs past only one opening, the vessel at the other may yet be its continuation. That shows as a
-    ridge, where the balls are smaller than the dome's.
-    """
-    if under_start and under_end:
-        return bool(under_start & under_end)
-    on_ridge = np.percentile(site.balls.radii_mm[path], RIDGE_PERCENTILE) < RIDGE_SEED_RADII * site.seed.radius_mm
-    return bool(on_ridge) or not (under_start or under_end)

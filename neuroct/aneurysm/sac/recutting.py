@@ -8,10 +8,11 @@ from numpy.typing import ArrayLike
 from scipy.interpolate import CubicSpline
 from scipy.spatial import KDTree
 
-from neuroct.aneurysm.sac.closing import dome_where, enclosed_area_vector
+from neuroct.aneurysm.sac.closing import enclosed_area_vector
 from neuroct.aneurysm.sac.cuts import cut_costs, one_sac
 from neuroct.aneurysm.sac.measuring import saccular
 from neuroct.aneurysm.sac.result import Aneurysm, Search
+from neuroct.aneurysm.sac.shape import sac_where
 from neuroct.aneurysm.sac.site import Site
 from neuroct.aneurysm.sac.triangles import dots, lengths, unit
 from neuroct.errors import InputError
@@ -20,7 +21,6 @@ from neuroct.mincut import minimum_cut
 CURVE_SAMPLES = 200
 BAND_SPACINGS = 2.0  # wide enough that no edge of the net jumps the curve
 FARTHEST_SEED_RADII = 1.0  # from the wall, for a point of the curve
-SMALLEST_SAC_NODES = 4
 CORE_SEED_RADII = 1.3
 
 Heights = Callable[[np.ndarray], np.ndarray]
@@ -122,7 +122,7 @@ def _recut(search: Search, heights_mm: Heights, known: np.ndarray, core: np.ndar
     beside_line[net.edges[on_line & (in_sac[net.edges[:, 0]] != in_sac[net.edges[:, 1]])]] = True
     exact = beside_line[net.node_of]
     field[exact] = heights_mm(site.wall.points_lps[exact])
-    dome = dome_where(site.wall, field) if in_sac.sum() >= SMALLEST_SAC_NODES and exact.any() else None
-    if dome is None or not dome.cuts:
+    dome = sac_where(site.wall, field) if exact.any() else None
+    if dome is None:
         raise InputError("This neck does not part the sac from its artery. Place it between the dome and the artery.")
     return replace(saccular(search, dome, in_sac, []), edited=frozenset({"neck_curve"}))

@@ -11,6 +11,7 @@ from neuroct.errors import InputError
 from neuroct.mesh import Mesh
 
 FARTHEST_CLICK_MM = 2.0
+SMALLEST_LUMEN_MM = 1.0
 FIRST_REACH_MM = 4.0
 EDGES_PER_REACH, ROUGHNESS_PER_REACH = 3, 1 / 20
 SAMPLES = 500
@@ -35,11 +36,14 @@ class Seed:
 
 
 def seed_at(lumen: Mesh, click_lps: np.ndarray) -> Seed:
+    """Found on a sample of the wall nearby, which widens until it holds the whole ball."""
     if not len(lumen.triangles):
         raise InputError("The lumen surface is empty. Give a mesh or a mask of the vessels.")
     if click_lps.shape != (3,) or not np.isfinite(click_lps).all():
         raise InputError("A click must be three numbers: its position in LPS millimetres.")
     distances = lengths(lumen.points_lps - click_lps)[lumen.triangles[:, 0]]
+    if np.ptp(distances) < SMALLEST_LUMEN_MM and np.ptp(lumen.points_lps, axis=0).max() < SMALLEST_LUMEN_MM:
+        raise InputError(f"The lumen surface is under {SMALLEST_LUMEN_MM:g} mm across. Save it in millimetres.")
     reach_mm = FIRST_REACH_MM + 2 * distances.min()
     while True:
         seed = _seed_within(lumen, click_lps, reach_mm)

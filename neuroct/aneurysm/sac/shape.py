@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from neuroct.aneurysm.sac.closing import enclosed_area_vector, weights_along
+from neuroct.aneurysm.sac.closing import Dome, dome_where, enclosed_area_vector, weights_along
 from neuroct.aneurysm.sac.triangles import area_vectors, dots, lengths, sides, unit
 from neuroct.caliper import Caliper
 from neuroct.mesh import Mesh
 
+SHALLOWEST_MM = 0.2
 SECTIONS = 24
 FAN = np.linspace(0, np.pi, 24, endpoint=False)  # a chord is at most 3.75 degrees, or 0.2 %, from one of these
 CHORD_SAMPLES = 400
@@ -38,6 +39,18 @@ def directions_across(normal: np.ndarray, angles: np.ndarray) -> np.ndarray:
     """Unit vectors at right angles to the normal."""
     first = unit(np.cross(normal, np.eye(3)[np.abs(normal).argmin()]))
     return np.outer(np.cos(angles), first) + np.outer(np.sin(angles), np.cross(normal, first))
+
+
+def sac_where(wall: Mesh, field: np.ndarray) -> Dome | None:
+    """The wall where the field is positive, unless that has no neck, or is too flat or hollow to hold anything."""
+    if not field.min() <= 0 < field.max():
+        return None
+    dome = dome_where(wall, field)
+    if not dome.cuts:
+        return None
+    neck = neck_of(dome.neck_curve_lps)
+    depth_mm = ((dome.mesh.points_lps - neck.centre_lps) @ neck.normal_lps).max()
+    return dome if depth_mm > SHALLOWEST_MM and volume_mm3(dome.closed()) > SHALLOWEST_MM**3 else None
 
 
 def main_calipers(dome: Mesh, neck: Neck) -> dict[str, Caliper]:

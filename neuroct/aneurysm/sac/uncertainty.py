@@ -11,7 +11,7 @@ SLIDE_MM, SLIDE_PER_NECK = 0.09, 0.028  # the SD of where along the wall a reade
 # A chord meets the wall twice and the depth once. Each is a maximum, so it also picks up the wall's local errors.
 WALLS_PER_LENGTH = (4.0, 5.0, 2.5)
 RIVAL_SDS = 2.0  # how many SDs off the farther rival cut is taken to be
-LARGEST_RIVAL_CHANGE = 0.5
+LARGEST_RIVAL_CHANGE = 0.5  # of the value, for a rival may vanish altogether
 WIDTH_FOLLOWS = 0.5  # a wide dome's width changes only as the neck plane tilts
 
 
