@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import numpy as np
 import pytest
 
@@ -104,3 +106,12 @@ def test_calipers_measure_where_no_sac_was_found():
 def test_a_caliper_that_measures_nothing_is_refused(found, pinned):
     with pytest.raises(InputError, match="caliper"):
         with_calipers(found, pinned)
+
+
+def test_any_scribble_on_the_wall_gives_a_sac_with_a_volume_or_is_refused(found):
+    rng, wall, volumes = np.random.default_rng(0), sidewall()[0].points_lps, []
+    near = wall[np.linalg.norm(wall + 2 * UP, axis=1) < 4]
+    for _ in range(30):
+        with suppress(InputError):
+            volumes.append(recut_at_curve(found, rng.choice(near, 5)).values["volume_mm3"])
+    assert min(volumes) > 0

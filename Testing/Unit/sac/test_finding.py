@@ -223,3 +223,9 @@ def test_a_click_away_from_the_vessels_is_refused(click, message):
 def test_an_empty_surface_is_refused():
     with pytest.raises(InputError, match="empty"):
         find_aneurysm(Mesh(np.empty((0, 3)), np.empty((0, 3), int)), ORIGIN)
+
+
+def test_a_surface_in_metres_is_refused():
+    mesh = sidewall()[0]
+    with pytest.raises(InputError, match="in millimetres"):
+        find_aneurysm(Mesh(mesh.points_lps / 1000, mesh.triangles), ORIGIN)

@@ -24,7 +24,7 @@ def test_c_arm_angles_say_where_the_detector_is(detector_lps, called):
 def test_a_side_wall_sac_is_seen_across_its_artery_with_the_dome_up():
     mesh, turn = sidewall()[0], Rotation.from_euler("z", 35, degrees=True)
     view = find_aneurysm(Mesh(turn.apply(mesh.points_lps), mesh.triangles), ORIGIN).view
-    assert view.up_lps == pytest.approx((0, 0, 1), abs=0.05)
+    assert np.degrees(np.arccos(view.up_lps[2])) < 5
     assert view.direction_lps @ view.up_lps == pytest.approx(0, abs=1e-9)
     assert view.lao_degrees == pytest.approx(35, abs=8)
 
