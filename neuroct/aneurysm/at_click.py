@@ -7,7 +7,7 @@ import numpy as np
 
 from neuroct.aneurysm.calibration import Calibrated, calibrated, piloted
 from neuroct.aneurysm.checks import click_warnings, sac_warnings
-from neuroct.aneurysm.click import Start, starts_near
+from neuroct.aneurysm.click import WIDE_MM, Start, starts_near
 from neuroct.aneurysm.connectivity import joined_to, only, reaches_edge, without_bubbles, without_marked
 from neuroct.aneurysm.contrast import CORTEX_HU, brightest_lumen
 from neuroct.aneurysm.lattice import Lattice
@@ -25,7 +25,6 @@ LEAST_VESSELNESS = 0.3
 LEAST_VESSELNESS_IF_SUSPECT = 0.85  # of something as dense as cortex, or that no artery leads to
 MOST_WALLED_SHARE = 0.6
 VOUCHING_MM = 3.0
-WIDE_MM = 2.4  # blur hides nothing of a lumen with this radius
 REACH_IN_RADII, MARGIN_MM = 2.4, 5.5
 LARGEST_REGION_MM = 70.0
 WALL_SD_MM, WALL_SD_PER_BLUR = 0.02, 0.1
@@ -75,8 +74,9 @@ def _vessels_near(lattice: Lattice, click_lps: np.ndarray, model: TissueModel, p
         brightest = max(brightest_lumen(lattice.scan, start.background), 1.3 * (model.parameters.lumen_hu or 0))
         if not vouched and (start.walled_share > MOST_WALLED_SHARE or start.contrast.lumen > brightest):
             continue
-        if start.radius_mm < WIDE_MM or model.parameters.lumen_hu is not None:
-            start = replace(start, contrast=piloted(lattice, start.point_lps, start.contrast, model))
+        plain = start.radius_mm >= WIDE_MM and model.parameters.lumen_hu is None
+        contrast = start.contrast.rounded() if plain else piloted(lattice, start.point_lps, start.contrast, model)
+        start = replace(start, contrast=contrast)
         reach_mm = max(model.parameters.region_mm, min(REACH_IN_RADII * start.radius_mm + MARGIN_MM, LARGEST_REGION_MM))
         vessel = _vessel_in(lattice, lattice.box_around(start.point_lps, reach_mm), start, model, progress)
         inside, region = vessel.lumen.depth.voxels > 0, vessel.region
@@ -92,7 +92,7 @@ def _vessel_in(lattice: Lattice, box: Box, start: Start, model: TissueModel, pro
     progress("Evolving the vessel wall", 0.4)
     lumen = lumen_in(region.brightness, region.posteriors, region.blur_mm, model.parameters)
     progress("Evolving the vessel wall", 0.6)
-    keep_lps = np.vstack([start.point_lps, model.guidance.points_lps(Tissue.VESSEL)])
+    keep_lps = np.vstack([start.point_lps, start.entry_lps, model.guidance.points_lps(Tissue.VESSEL)])
     depth = without_marked(lumen.depth, keep_lps, model.guidance.points_lps(Tissue.BACKGROUND, Tissue.BONE))
     depth = only(depth, joined_to(depth.with_voxels(depth.voxels > 0), keep_lps))
     return _Vessel(start, box, region, Lumen(without_bubbles(depth), lumen.probabilities))

@@ -17,7 +17,6 @@ from neuroct.volume import Box, Volume
 PILOT_MM = 6.5
 GUESS_FACTORS = (1.0, 1.2)  # blur hides the true brightness of a very small sac, and its parent then looks like bone
 GOOD_GUESS_VESSELNESS = 0.8
-LEVEL_STEP = 0.04
 CORE_MM = 0.8
 BONE_CLEARANCE_MM = 1.5
 AIR_BRIGHTNESS = -0.3
@@ -36,10 +35,7 @@ class Calibrated:
 
 
 def piloted(lattice: Lattice, inside_lps: np.ndarray, guess: Contrast, model: TissueModel) -> Contrast:
-    """A better contrast than the guess, from a small region, so that the large one is classified only once.
-
-    It moves in steps, so that a new training point seldom changes it, and with it the cached features.
-    """
+    """A better contrast than the guess, from a small region, so that the large one is classified only once."""
     if model.parameters.lumen_hu is not None:
         if model.parameters.lumen_hu <= guess.background:
             raise InputError(
@@ -54,7 +50,7 @@ def piloted(lattice: Lattice, inside_lps: np.ndarray, guess: Contrast, model: Ti
         trials.append((_vesselness(brightness, posteriors, inside_lps), level))
         if trials[-1][0] > GOOD_GUESS_VESSELNESS:
             break
-    return guess.scaled(np.exp(LEVEL_STEP * np.rint(np.log(max(trials)[1]) / LEVEL_STEP)))
+    return guess.scaled(max(trials)[1]).rounded()
 
 
 def calibrated(

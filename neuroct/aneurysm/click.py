@@ -1,6 +1,5 @@
-"""From a click to a voxel inside the lumen, and the lumen's brightness there."""
+"""From a click to the middle of the lumen there, and its brightness."""
 
-import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +7,7 @@ from scipy import ndimage
 
 from neuroct.aneurysm.contrast import Background, Contrast, background_of
 from neuroct.aneurysm.lattice import Lattice
+from neuroct.aneurysm.rays import DIRECTIONS, cast, centre_of
 from neuroct.grids import grow
 from neuroct.separable import blur
 from neuroct.volume import Volume
@@ -17,20 +17,19 @@ SEARCH_MM = 4.5
 BACKGROUND_MM = 30.0
 SMOOTHING_MM = 0.55
 CORE_SLOPE_PER_MM = 0.2
-MOST_STARTS = 3
 CLIMB_MM = 1.2
 WELL_INSIDE = 0.7
-RAY_MM = np.arange(0.25, 40, 0.25)
-_HALF = np.array([ray for ray in itertools.product((-1, 0, 1), repeat=3) if ray > (0, 0, 0)])
-RAYS = np.stack([_HALF, -_HALF]) / np.linalg.norm(_HALF, axis=1, keepdims=True)
+MOST_STARTS = 3
+ALIKE = 0.1
+WIDE_MM = 2.4  # blur hides nothing of a lumen with this radius
 
 
 @dataclass(frozen=True, eq=False)
 class Start:
-    """The core of something bright. The classifier has yet to say whether it is a vessel.
+    """The middle of something bright. The classifier has yet to say whether it is a vessel.
 
-    `entry_lps` is the nearest point to the click that is well inside it.
-    `walled_share` is the share of directions in which something denser comes first, as cortex does around marrow.
+    `entry_lps` is the nearest point to the click that is well inside it. The rest depends on the middle alone, so
+    that two clicks in one sac lead to the same lumen. `walled_share` is how much of it something denser surrounds.
     """
 
     point_lps: np.ndarray
@@ -43,24 +42,49 @@ class Start:
 
 def starts_near(lattice: Lattice, click_lps: np.ndarray) -> list[Start]:
     """The bright structures that reach to within 2 mm of the click, nearest first; only the one clicked, if any."""
-    background = background_of(lattice.scan.crop(lattice.scan.box_around(click_lps, BACKGROUND_MM)))
-    patch = lattice.region(lattice.box_around(click_lps, SEARCH_MM + 2))
-    above = patch.with_voxels(blur(patch.voxels, patch.spacing_mm, SMOOTHING_MM) - background.level)
-    unsmoothed = above.with_voxels(2 * above.voxels - blur(above.voxels, patch.spacing_mm, SMOOTHING_MM))
-    within_reach = above.sample(click_lps + RAYS[:, :, None] * np.linspace(0, SNAP_MM, 6)[:, None]).max()
+    background = _background_at(lattice, click_lps)
+    above = _smoothed_above(lattice, click_lps, SEARCH_MM + 2, background)
+    within_reach = above.sample(click_lps + DIRECTIONS[:, None] * np.linspace(0, SNAP_MM, 6)[:, None]).max()
     starts = []
     for peak_lps in _peaks(above, click_lps, background.dimmest_lumen - background.level):
         height = float(above.sample(peak_lps))
         if within_reach < height / 2:
             continue
-        contrast = Contrast(background.level, background.level + max(height, float(unsmoothed.sample(peak_lps))))
         line_lps = np.linspace(click_lps, peak_lps, 20)
         inside = above.sample(line_lps) > WELL_INSIDE * height
-        radius_mm, walled_share = _probed(lattice.scan, peak_lps, contrast)
-        starts.append(Start(peak_lps, line_lps[inside.argmax()], contrast, background, radius_mm, walled_share))
+        starts.append(_centred(lattice, _start_at(lattice, peak_lps, line_lps[inside.argmax()])))
         if inside[0] or len(starts) == MOST_STARTS:
             break
     return starts
+
+
+def _centred(lattice: Lattice, start: Start) -> Start:
+    """The start at the middle of its sac, unless the search for that strayed into bone or out of a ring."""
+    middle = _start_at(lattice, centre_of(lattice.scan, start.point_lps, start.contrast), start.entry_lps)
+    alike = abs(middle.contrast.span / start.contrast.span - 1) < ALIKE
+    return middle if alike and middle.radius_mm >= WIDE_MM else start
+
+
+def _start_at(lattice: Lattice, point_lps: np.ndarray, entry_lps: np.ndarray) -> Start:
+    voxel = np.clip(np.rint(lattice.grid.lps_to_index(point_lps)), 0, np.subtract(lattice.grid.shape, 1))
+    point_lps = lattice.grid.index_to_lps(voxel)
+    background = _background_at(lattice, point_lps)
+    above = _smoothed_above(lattice, point_lps, 6 * SMOOTHING_MM, background)
+    # Adding back what a second smoothing would take restores much of a small sac's peak.
+    restored = above.with_voxels(2 * above.voxels - blur(above.voxels, above.spacing_mm, SMOOTHING_MM))
+    height = max(float(restored.sample(point_lps)), float(above.sample(point_lps)), 1e-9)
+    contrast = Contrast(background.level, background.level + height)
+    rays = cast(lattice.scan, point_lps, contrast)
+    return Start(point_lps, entry_lps, contrast, background, rays.radius_mm, float(rays.walled.mean()))
+
+
+def _background_at(lattice: Lattice, point_lps: np.ndarray) -> Background:
+    return background_of(lattice.scan.crop(lattice.scan.box_around(point_lps, BACKGROUND_MM)))
+
+
+def _smoothed_above(lattice: Lattice, point_lps: np.ndarray, reach_mm: float, background: Background) -> Volume:
+    patch = lattice.region(lattice.box_around(point_lps, reach_mm))
+    return patch.with_voxels(blur(patch.voxels, patch.spacing_mm, SMOOTHING_MM) - background.level)
 
 
 def _peaks(above: Volume, click_lps: np.ndarray, least: float) -> list[np.ndarray]:
@@ -78,13 +102,3 @@ def _peaks(above: Volume, click_lps: np.ndarray, least: float) -> list[np.ndarra
         around = (cores == cores[nearest]) & (np.linalg.norm(points_lps - points_lps[nearest], axis=1) < CLIMB_MM)
         peaks.append(points_lps[around][heights[around].argmax()])
     return peaks
-
-
-def _probed(scan: Volume, point_lps: np.ndarray, contrast: Contrast) -> tuple[float, float]:
-    """Rays travel from the point until the brightness changes: the radius that they find, and the walled share."""
-    values = (scan.sample(point_lps + RAYS[:, :, None] * RAY_MM[:, None]) - contrast.background) / contrast.span
-    left = np.abs(values - 1) > 0.5
-    left[..., -1] = True
-    exits = left.argmax(axis=-1)
-    walled_share = np.mean(np.take_along_axis(values, exits[..., None], -1) > 1.5)
-    return float(np.median(RAY_MM[exits].sum(axis=0)) / 2), float(walled_share)

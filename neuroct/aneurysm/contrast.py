@@ -11,6 +11,7 @@ SOFT_TISSUE_HU = (5.0, 90.0)
 LEAST_ENHANCEMENT_HU = 80.0  # fresh blood is up to 60 HU above brain with no contrast agent
 LEAST_CONTRAST_TO_NOISE = 3.5
 CORTEX_HU = 950.0
+LEVEL_STEP = 0.04
 NORMAL_QUARTILE = 0.3186  # of the distance from the mean, in standard deviations
 SAMPLES_PER_AXIS = 24
 
@@ -40,6 +41,11 @@ class Contrast:
 
     def normalise(self, region: Volume) -> Volume:
         return region.with_voxels((region.voxels - np.float32(self.background)) / np.float32(self.span))
+
+    def rounded(self) -> "Contrast":
+        """In coarse steps, so that another click or a new training point seldom changes it, or the features."""
+        span = float(np.exp(LEVEL_STEP * np.rint(np.log(self.span) / LEVEL_STEP)))
+        return Contrast(self.background, self.background + span)
 
     def scaled(self, factor: float) -> "Contrast":
         return Contrast(self.background, self.background + factor * self.span)

@@ -6,6 +6,7 @@ import numpy as np
 
 from neuroct.aneurysm.contrast import Background
 from neuroct.aneurysm.eigenvalues import symmetric_eigenvalues
+from neuroct.aneurysm.rays import DIRECTIONS
 from neuroct.grids import block_means, block_sizes, flat_steps
 from neuroct.progress import Progress
 from neuroct.volume import Volume
@@ -17,8 +18,6 @@ LEAST_ROUNDNESS = 0.35  # the second curvature over the strongest: near 0 on a p
 THICK_CORE = 0.85  # inside a wide vessel, curvature is noise
 USUAL_ENHANCEMENT_HU = 350.0
 LEAST_SCORE = 0.15  # of the best spot's
-_OFFSETS = np.array([offset for offset in itertools.product((-1, 0, 1), repeat=3) if any(offset)])
-DIRECTIONS = _OFFSETS / np.linalg.norm(_OFFSETS, axis=1, keepdims=True)
 
 
 def round_spots(
