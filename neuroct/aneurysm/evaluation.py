@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn.metrics import confusion_matrix
 
 from neuroct.aneurysm.classifiers import trained_classifier
 from neuroct.aneurysm.parameters import AneurysmParameters
@@ -22,8 +23,6 @@ class Evaluation:
 
 def leave_one_scan_out(training: TrainingSet, parameters: AneurysmParameters | None = None) -> Evaluation:
     """Classify each scan's points with the points of the other scans alone."""
-    from sklearn.metrics import confusion_matrix
-
     names = np.unique(training.scans)
     if len(names) < 2:
         raise InputError("Leaving one scan out needs points from at least two scans.")

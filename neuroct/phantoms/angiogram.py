@@ -12,7 +12,8 @@ from neuroct.volume import Volume
 
 BRAIN_HU, CORTEX_HU, MARROW_HU = 35.0, 1300.0, 280.0
 BONE_RADIUS_MM, CORTEX_MM = 9.0, 1.0
-SAC_LIFT = 0.7  # how far the sac's centre lies beyond the artery's wall, in sac radii
+FILLET_MM = 0.25  # a real neck is rounded; the wall lies this far out from both the ball and the tube there
+OVERLAP, DEEPEST_OVERLAP_MM = 0.3, 1.2  # how far the ball sinks into the artery: in its radii, and at most
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +46,7 @@ def aneurysm_phantom(
     size_mm = 20 + 3 * sac_radius_mm
     grid = empty_cube(size_mm, fine_mm=max(0.25, size_mm / 200))
     pose = Rotation.from_euler("xyz", pose_degrees, degrees=True)
-    axis_mm = artery_radius_mm + SAC_LIFT * sac_radius_mm
+    axis_mm = artery_radius_mm + sac_radius_mm - min(OVERLAP * sac_radius_mm, DEEPEST_OVERLAP_MM)
     along = np.arange(-size_mm, size_mm, 0.25)
     artery = balls(grid, pose.apply(np.outer(along, (1, 0, 0)) - (0, 0, axis_mm)), artery_radius_mm)
     sac = balls(grid, np.zeros(3), sac_radius_mm)
@@ -54,17 +55,19 @@ def aneurysm_phantom(
     if bone_gap_mm is not None:
         bone = balls(grid, pose.apply((0, sac_radius_mm + bone_gap_mm + BONE_RADIUS_MM, 0)), BONE_RADIUS_MM)
         anatomy = fill(fill(anatomy, bone, CORTEX_HU), bone - CORTEX_MM, MARROW_HU)
-    anatomy = fill(anatomy, np.maximum(artery, sac), lumen_hu)
+    lumen = np.maximum(artery, sac) + FILLET_MM * np.maximum(1 - np.abs(artery - sac) / (4 * FILLET_MM), 0) ** 2
+    dome = np.minimum(lumen, np.minimum(-artery, sac - artery))
+    anatomy = fill(anatomy, lumen, lumen_hu)
 
-    neck_curve = _where_they_meet(sac_radius_mm, artery_radius_mm, axis_mm)
+    neck_curve = _where_they_meet(sac_radius_mm + FILLET_MM, artery_radius_mm + FILLET_MM, axis_mm)
     return AneurysmPhantom(
         scan=(scanner or Scanner()).acquire(anatomy, np.random.default_rng(seed)),
-        labels=grid.with_voxels(np.where(artery > 0, 1, 2 * (sac > 0)).astype(np.uint8)),
+        labels=grid.with_voxels(np.where(dome > 0, 2, lumen > 0).astype(np.uint8)),
         click_lps=np.zeros(3),
         neck_mm=float(pdist(neck_curve[:, :2]).max()),
         width_mm=2 * sac_radius_mm,
         depth_mm=float(sac_radius_mm - neck_curve[:, 2].mean()),
-        volume_mm3=float(share_inside(np.minimum(sac, -artery), grid).sum() * grid.voxel_mm3),
+        volume_mm3=float(share_inside(dome, grid).sum() * grid.voxel_mm3),
     )
 
 

@@ -6,7 +6,7 @@ from neuroct.aneurysm.contrast import Contrast, background_of
 from neuroct.aneurysm.label_sampling import points_from_labels
 from neuroct.aneurysm.lattice import Lattice
 from neuroct.aneurysm.parameters import FeatureSpace
-from neuroct.aneurysm.reduction import fit_reduction
+from neuroct.aneurysm.reduction_fitting import fit_reduction
 from neuroct.aneurysm.sampling import training_points
 from neuroct.aneurysm.training import BUNDLED_FILE, TrainingSet
 from neuroct.phantoms.skull_base import skull_base_phantom

@@ -6,7 +6,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from neuroct.aneurysm import AneurysmParameters, FeatureSpace, Tissue, TrainingSet, Weighting
 from neuroct.aneurysm.classifiers import gaussian_models, nearest_neighbours, trained_classifier
 from neuroct.aneurysm.diffusion import diffuse
-from neuroct.aneurysm.reduction import fit_reduction, reduction_to
+from neuroct.aneurysm.reduction import reduction_to
+from neuroct.aneurysm.reduction_fitting import fit_reduction
 from neuroct.errors import InputError
 from neuroct.volume import Volume
 

@@ -48,7 +48,7 @@ def test_a_sac_of_known_size_is_measured_at_any_pose_on_any_scanner(pose, lumen_
     values = result.aneurysms[0].values
     assert lumen_dice(result, phantom) > 0.95
     assert result.lumen_hu == pytest.approx(lumen_hu, rel=0.04)
-    assert values["neck_mm"] == pytest.approx(phantom.neck_mm, abs=0.8)
+    assert values["neck_mm"] == pytest.approx(phantom.neck_mm, abs=0.6 * max(scanner.fwhm_mm))  # blur fills the crease
     assert values["width_mm"] == pytest.approx(phantom.width_mm, abs=0.35)
     assert values["depth_mm"] == pytest.approx(phantom.depth_mm, abs=0.4)
     assert values["volume_mm3"] == pytest.approx(phantom.volume_mm3, rel=0.07)
