@@ -7,18 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from AneurysmSegmentationLib import display, maps, markups, segments, stored, training
+from AneurysmSegmentationLib import display, maps, markups, outputs, segments, stored, training
 from AneurysmSegmentationLib.parameters import Request, click_list, move_points_with_scan, remove_click
 from AneurysmSegmentationLib.runs import Run
-from AneurysmSegmentationLib.sacs import CALIPER_KEYS, PLANE, Sac, corrected, read_sacs
+from AneurysmSegmentationLib.sacs import CALIPER_KEYS, PLANE, Sac, read_sacs
 from AneurysmSegmentationLib.session import Session
 from AneurysmSegmentationLib.stored import SCAN_CHANGED
-from AneurysmSegmentationLib.values import values_of
 from neuroct.aneurysm import AneurysmParameters, Tissue, TrainingSet
 from neuroct.aneurysm.sac import Coil, View
 from neuroct.errors import InputError
-from neuroct.progress import Progress, part_of
-from neuroct.results.aneurysm import write_aneurysm_result
 from neuroct.results.record import Record
 from neuroct.scene.case import Case
 from neuroct.scene.frames import ras_to_lps
@@ -159,7 +156,7 @@ class AneurysmSegmentationLogic:
 
         if neck_tool != PLANE:
             return Task(lambda _progress: None, show)
-        adding = self.session.correcting(self.case(scan), lambda _run, _sacs: markups.add_plane(case, sac))
+        adding = self.session.correcting(case, lambda _run, _sacs: (show(), markups.add_plane(case, sac)))
         return Task(adding.compute, lambda run: show(adding.commit(run)))
 
     def tissue_maps(self, scan: Any) -> Task[dict[str, Any]]:
@@ -173,22 +170,7 @@ class AneurysmSegmentationLogic:
         """Write the files that the command line writes, with the corrections, and give `result.json`'s content."""
         if outdated := self.outdated(scan):
             raise InputError(outdated)
-        case = self.case(scan)
-        restore, sacs, edited = self.session.restoring(case), read_sacs(case), case.get("record")["edited"]
-
-        def write(progress: Progress) -> Record:
-            run = restore(part_of(progress, 0, 0.2))
-            return write_aneurysm_result(
-                folder,
-                corrected(run, sacs),
-                run.source.file,
-                compute_seconds=run.seconds,
-                notes=[sac.notes for sac in sacs],
-                edited=edited,
-                progress=part_of(progress, 0.2, 1),
-            )
-
-        return Task(write, lambda record: record)
+        return outputs.exporting(self.case(scan), self.session.restoring(self.case(scan)), folder)
 
     def append_ratings(
         self, scan: Any, number: int, table: Path | str, *, case: str, rater: str, session: str, projected: bool = False
@@ -197,12 +179,8 @@ class AneurysmSegmentationLogic:
         if outdated := self.outdated(scan):
             raise InputError(outdated)
         sac = _numbered(read_sacs(self.case(scan)), number)
-        values = values_of(self.case(scan).get("record"), number - 1, sac)
-        lengths = {key: values[key].projected_mm if projected else values[key].row.value for key in sac.pinned}
-        pinned = {key: length for key, length in lengths.items() if length is not None}
-        if pinned != lengths:
-            raise InputError("A caliper was pinned without a view, so it has no projected length. Pin it again.")
-        automatic = {key: length for key in CALIPER_KEYS if (length := sac.automatic.get(key)) is not None}
+        pinned = outputs.pinned_lengths(self.case(scan), number - 1, sac, projected=projected)
+        automatic = outputs.automatic_lengths(sac)
         append_ratings(Path(table), case=case, rater=rater, session=session, pinned=pinned, automatic=automatic)
         return pinned
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from AneurysmSegmentationLib import display, maps, markups, segments
 from AneurysmSegmentationLib.parameters import Request, retire_clicks
 from AneurysmSegmentationLib.runs import Run
-from AneurysmSegmentationLib.sacs import Sac, corrected, read_sacs, sacs_at, write_sacs
+from AneurysmSegmentationLib.sacs import CURVE, Sac, corrected, read_sacs, sacs_at, write_sacs
 from AneurysmSegmentationLib.sources import Source
 from AneurysmSegmentationLib.values import write_values
 from neuroct.aneurysm import AneurysmResult
@@ -92,6 +92,7 @@ def store_corrections(case: Case, shown: Shown, sacs: Sequence[Sac], held: Colle
     """`held` are the roles of markups that the mouse is dragging. Segments and table wait until it lets go."""
     run, result = shown.run, corrected(shown.run, sacs)
     meshes = [aneurysm.sac for aneurysm in result.aneurysms]
+    curves = [case.find(sac.role(CURVE)) for sac in sacs]
     for index, (sac, aneurysm) in enumerate(zip(sacs, result.aneurysms, strict=True)):
         if shown.modelled is None or shown.modelled[index] is not aneurysm.sac:
             display.write_sac(case, sac, index + 1, aneurysm)
@@ -102,6 +103,8 @@ def store_corrections(case: Case, shown: Shown, sacs: Sequence[Sac], held: Colle
         segments.write(case, run, result)
         shown.painted = meshes
     write_sacs(case, sacs)
+    if curves != [case.find(sac.role(CURVE)) for sac in sacs]:  # a plane has given it a neck
+        display.show_markups(case)
     _store_record(case, run, result, sacs)
     if not held:
         write_values(case)
