@@ -1,12 +1,11 @@
 """What a clinician must know before trusting the numbers."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import ndimage
 
 from neuroct.grids import box_of, grow, shrink, steps_for
 from neuroct.ventricles.anatomy import Anatomy
+from neuroct.ventricles.coverage import Coverage
 from neuroct.ventricles.fluid import Fluid
 from neuroct.ventricles.head import SOFT_TISSUE_HU, Head
 from neuroct.ventricles.indices import Indices
@@ -15,8 +14,6 @@ from neuroct.ventricles.pose import Pose
 from neuroct.ventricles.prior import GRID, Prior
 from neuroct.volume import Volume
 
-WHOLE_SKULL, WHOLE_VENTRICLES = 0.985, 0.98
-PADDING_HU = -900
 LEAST_BLOOD_ML = 0.5
 DENSE_HU = 1.2 * SOFT_TISSUE_HU[1]
 LEAST_DRAIN_MM, STRAIGHT_MM = 28.0, 2.5
@@ -27,26 +24,6 @@ LEAST_DARK_BRAIN_ML, LEAST_BULGE_ML = 3.0, 2.0
 LEAST_LATERAL_ML, MOST_UNEVEN, UNEVEN_ML = 0.5, 2.0, 5.0
 SLIT_EVANS = 0.2
 THICKEST_SLICE_MM = 7.5
-
-
-@dataclass(frozen=True)
-class Coverage:
-    whole_skull: bool
-    whole_ventricles: bool
-
-
-def find_coverage(scan: Volume, head: Head, pose: Pose, prior: Prior, anatomy: Anatomy) -> Coverage:
-    """How much of the prior falls in the scan, and whether the ventricles run into its edge."""
-
-    def seen(mask: np.ndarray, step: int) -> float:
-        points_lps = pose.to_patient(GRID.index_to_lps(np.argwhere(mask[::step, ::step, ::step]) * step))
-        return float(np.mean(scan.contains(points_lps) & (scan.sample(points_lps, order=0) > PADDING_HU)))
-
-    lateral = (anatomy.csf > 0) & (anatomy.csf < Part.THIRD)
-    at_edge = grow(np.pad(head.hu.voxels < PADDING_HU, 1, constant_values=True), 1)[1:-1, 1:-1, 1:-1]
-    ventricles = min(seen(prior.lateral > 0.3, 1), seen(prior.third + prior.fourth > 0.3, 1) + 0.1)
-    cut = np.count_nonzero(lateral & at_edge) > 0.01 * np.count_nonzero(lateral)
-    return Coverage(seen(prior.intracranial > 0.5, 3) >= WHOLE_SKULL, ventricles >= WHOLE_VENTRICLES and not cut)
 
 
 def scan_warnings(
@@ -105,7 +82,10 @@ def index_warnings(indices: Indices) -> tuple[str, ...]:
 
 
 def _drains_and_vessels_mm(grid: Volume, dense: np.ndarray, beside: np.ndarray, pose: Pose) -> tuple[int, float]:
-    """Sorts the long dense things in the brain. A drain is straight and reaches a ventricle; the falx is midline."""
+    """Sorts the long dense things in the brain. A drain is straight and reaches a ventricle; the falx is midline.
+
+    What lies mostly in the ventricles is calcified plexus.
+    """
     if not dense.any():
         return 0, 0.0
     box = box_of(dense)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from neuroct.ventricles.anatomy import Anatomy
-from neuroct.ventricles.cautions import Coverage
+from neuroct.ventricles.coverage import Coverage
 from neuroct.ventricles.fluid import Fluid
 from neuroct.ventricles.head import Head
 from neuroct.ventricles.indices import SPANS_OF_INDEX, Indices

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from neuroct.grids import block_means, block_sizes, grow
-from neuroct.separable import apply_each, blur, gaussian_matrix
+from neuroct.grids import grow
+from neuroct.separable import blur
+from neuroct.ventricles.denoise import denoised, interpolated
 from neuroct.ventricles.fluid import BLOOD_ABOVE_MEAN_HU, CONTRAST_HU, Fluid
 from neuroct.ventricles.head import Head
 from neuroct.ventricles.mixture import BRAIN, CSF, Mixture, fit_mixture, histogram
@@ -16,13 +17,11 @@ NEAR_MM = 2.0  # the brain beside a wall is averaged over about this distance
 LEAST_CONTRAST_HU = 10.0
 PUREST_MM3, SURROUNDINGS_MM = 250.0, 1.7
 SLICE_LEAN_MM3 = 1500.0  # a slice's CSF counts as much as the whole scan's when it has this much that is pure
-DENOISE_MM_PER_ROOT_HU = 0.42
-RESTORED = 1.3  # adding back the blur of what a blur took keeps the profile of an edge, on which alpha depends
-FLAT_SIGMA_MM, FLAT_HU = (
-    np.array([0.7, 1.3, 1.3]),
-    1.7,
-)  # an image is flat where it strays less than this from its local mean
-BRIGHTEST_ABOVE_BRAIN_HU = 25.0  # so that smoothing does not spread a calcification
+BEYOND_TISSUES_HU = 25.0  # values are cut off this far out, so that smoothing spreads neither calcification nor air
+FULL_SHARE, PURE_SURROUNDINGS = 0.95, 0.88
+MOST_DRIFT_HU = 6.0
+START_SDS_HU = np.array([0.5, 3.0, 14.0])  # beside the noise
+LEAN = np.array([1000.0, 0.2, 2.0])  # in pixels of the fullest bin: CSF is held, and brain is all but free
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +36,11 @@ class Tissues:
     def shares(self, scan: Volume, box: Box, denoise: bool = True) -> Volume:
         """Each voxel's place between the CSF of its slice and the brain beside it."""
         part, means = scan.crop(box), self.mixtures.means_hu[box[0], :, None, None].astype(np.float32)
-        hu = np.minimum(part.voxels, means[:, BRAIN] + np.float32(BRIGHTEST_ABOVE_BRAIN_HU), dtype=np.float32)
+        limits = (means[:, CSF] - BEYOND_TISSUES_HU, means[:, BRAIN] + BEYOND_TISSUES_HU)
+        hu = np.clip(part.voxels, *limits, dtype=np.float32)
         if denoise:
-            hu = _denoised(part.with_voxels(hu), self.noise_hu)
-        brain_hu = np.maximum(_interpolated(self.brain_hu, part), means[:, CSF] + np.float32(LEAST_CONTRAST_HU))
+            hu = denoised(part.with_voxels(hu), self.noise_hu)
+        brain_hu = np.maximum(interpolated(self.brain_hu, part), means[:, CSF] + np.float32(LEAST_CONTRAST_HU))
         return part.with_voxels(csf_share(hu, means[:, CSF], brain_hu))
 
 
@@ -62,34 +62,22 @@ def fit_tissues(scan: Volume, head: Head, fluid: Fluid, ventricles: np.ndarray) 
 
     csf_hu = _csf_by_layer(head, fluid, ventricles)[layer_of]
     means = np.stack(np.broadcast_arrays(csf_hu, fluid.brain_hu, fluid.brain_hu), axis=1)
-    start = Mixture(np.array([0.1, 0.8, 0.1]), means, np.hypot(noise_hu, [0.5, 3.0, 14.0]))
-    mixtures = fit_mixture(counts, start, lean=counts.max() * np.array([1000.0, 0.2, 2.0]), iterations=20)
+    start = Mixture(np.array([0.1, 0.8, 0.1]), means, np.hypot(noise_hu, START_SDS_HU))
+    mixtures = fit_mixture(counts, start, lean=counts.max() * LEAN, iterations=20)
     slice_brain_hu = np.interp(np.arange(head.hu.shape[0]), layer_of, mixtures.means_hu[:, BRAIN])
     return Tissues(counts * head.block[1:].prod(), mixtures, _brain_nearby(head.hu, brain, slice_brain_hu), noise_hu)
-
-
-def _denoised(hu: Volume, noise_hu: float) -> np.ndarray:
-    """A light blur at edges and a heavier one where the image is flat, as where a wall runs along the slice (Lee)."""
-    light_mm = np.clip(DENOISE_MM_PER_ROOT_HU * np.sqrt(noise_hu), 0.2, 1.5) * np.array([0.7, 1, 1])
-    once = [gaussian_matrix(*axis) for axis in zip(hu.shape, hu.spacing_mm, light_mm, strict=True)]
-    light = hu.with_voxels(apply_each([matrix + RESTORED * (matrix - matrix @ matrix) for matrix in once], hu.voxels))
-    coarse = block_means(light, block_sizes(light, 0.9))
-    mean = blur(coarse.voxels, coarse.spacing_mm, FLAT_SIGMA_MM)
-    variance = blur((coarse.voxels - mean) ** 2, coarse.spacing_mm, FLAT_SIGMA_MM)
-    flat = 1 / (1 + (variance / np.float32(FLAT_HU**2)) ** 2)
-    keep, add = (_interpolated(coarse.with_voxels(term), hu) for term in (1 - flat, flat * mean))
-    return light.voxels * keep + add
 
 
 def _csf_by_layer(head: Head, fluid: Fluid, ventricles: np.ndarray) -> np.ndarray:
     """Voxels are chosen by their surroundings, since choosing the darkest would choose their noise."""
     hu, voxel_mm3 = head.hu.voxels, head.hu.voxel_mm3
-    surroundings = blur(np.minimum(fluid.share.voxels, 0.95), head.hu.spacing_mm, SURROUNDINGS_MM) * ventricles
+    surroundings = blur(np.minimum(fluid.share.voxels, FULL_SHARE), head.hu.spacing_mm, SURROUNDINGS_MM) * ventricles
     ranked = np.sort(surroundings[ventricles])[::-1]
-    pure = surroundings >= min(ranked[: int(PUREST_MM3 / voxel_mm3) + 1][-1], 0.88)
+    pure = surroundings >= min(ranked[: int(PUREST_MM3 / voxel_mm3) + 1][-1], PURE_SURROUNDINGS)
     whole_hu = min(float(np.median(hu[pure])), fluid.brain_hu - CONTRAST_HU[0] + 4)
     lean = SLICE_LEAN_MM3 / voxel_mm3
-    return whole_hu + (np.clip(hu - whole_hu, -6, 6) * pure).sum(axis=(1, 2)) / (pure.sum(axis=(1, 2)) + lean)
+    drift_hu = np.clip(hu - whole_hu, -MOST_DRIFT_HU, MOST_DRIFT_HU)
+    return whole_hu + (drift_hu * pure).sum(axis=(1, 2)) / (pure.sum(axis=(1, 2)) + lean)
 
 
 def _brain_nearby(hu: Volume, brain: np.ndarray, slice_brain_hu: np.ndarray) -> Volume:
@@ -97,13 +85,3 @@ def _brain_nearby(hu: Volume, brain: np.ndarray, slice_brain_hu: np.ndarray) -> 
     weight, lean = blur(brain, hu.spacing_mm, NEAR_MM), np.float32(0.002)
     total = blur(hu.voxels * brain, hu.spacing_mm, NEAR_MM) + lean * slice_brain_hu[:, None, None].astype(np.float32)
     return hu.with_voxels(total / (weight + lean))
-
-
-def _interpolated(coarse: Volume, fine: Volume) -> np.ndarray:
-    """Linear interpolation between grids whose axes are parallel."""
-    starts, steps = coarse.lps_to_index(fine.origin_lps), fine.spacing_mm / coarse.spacing_mm
-    matrices = []
-    for start, step, size, coarse_size in zip(starts, steps, fine.shape, coarse.shape, strict=True):
-        places = np.clip(start + step * np.arange(size), 0, coarse_size - 1)
-        matrices.append(np.maximum(1 - np.abs(places[:, None] - np.arange(coarse_size)), 0).astype(np.float32))
-    return apply_each(matrices, coarse.voxels)

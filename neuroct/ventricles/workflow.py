@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 from neuroct.errors import InputError
 from neuroct.progress import Progress, silent
 from neuroct.ventricles.anatomy import find_anatomy
-from neuroct.ventricles.cautions import find_coverage, index_warnings, scan_warnings, volume_warnings
+from neuroct.ventricles.cautions import index_warnings, scan_warnings, volume_warnings
 from neuroct.ventricles.corrections import Points
+from neuroct.ventricles.coverage import find_coverage
 from neuroct.ventricles.edits import corners_lps, labels_on
 from neuroct.ventricles.fluid import find_fluid, with_stained_csf
 from neuroct.ventricles.head import find_head
