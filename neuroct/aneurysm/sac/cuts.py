@@ -11,7 +11,7 @@ from neuroct.mincut import minimum_cut
 CONVEX_COST = 0.4
 LOBE_OPENINGS = 8.0  # the area of a lobe over that of its opening; a vessel that ends blind has more
 SMOOTHING_PASSES = 2
-BAND = 0.8  # of the smoothed labels, which run from -1 to 1
+BAND = 0.97  # of the smoothed labels, which run from -1 to 1
 DETAILED_VERTICES_PER_NODE = 3.0
 FINER = 3.5  # how much closer the nodes of the second net may be than those of the first
 HOLD = 3.0  # how firmly the second cut keeps to the first, away from a crease

@@ -13,7 +13,7 @@ STALK_STOPS_SHORT = 1.7  # of the artery, so that its side branches still fade
 FACING_WEIGHT, FACING_NEUTRAL = 0.5, 0.5
 RADIUS_PER_HEIGHT, SMALLEST_SEED_RADII = 1.2, 0.4
 THIN_FROM, THIN_OVER, THIN_WEIGHT = 0.45, 0.15, 1.5  # a twig is not a lobe
-SMOOTHING_PASSES = 3
+SMOOTHING_PASSES = 1
 
 
 def gaps_mm(site: Site, arteries: list[Balls]) -> np.ndarray:

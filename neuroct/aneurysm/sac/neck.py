@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from neuroct.aneurysm.sac.arteries import Route
 from neuroct.aneurysm.sac.cuts import cut_costs, one_sac
 from neuroct.aneurysm.sac.evidence import gaps_mm, leaning, sac_radius_mm
 from neuroct.aneurysm.sac.passages import passages_through
@@ -15,6 +16,7 @@ AREA_WORTH = 1.6  # a square of sure sac, one radius wide, is worth a cut of thi
 HOPELESS_LEANING = -1.5
 MOST_ROUNDS, SETTLED_RADII = 4, 0.03
 RIVAL_LEANING = 0.5
+LEAST_KEPT = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,14 +59,21 @@ def _cut_once(site: Site) -> Cut:
     from_arteries_mm = gaps_mm(site, [route.artery for route in site.routes])
     radius_mm = sac_radius_mm(site, from_arteries_mm)
     lean = np.where(site.far, -np.inf, leaning(site, from_arteries_mm, radius_mm))
-    in_sac = _sac_for(site, lean, radius_mm)
-    if passages := passages_through(site, in_sac):
-        from_arteries_mm = np.minimum(from_arteries_mm, gaps_mm(site, [passage.artery for passage in passages]))
-        lean = np.minimum(lean, leaning(site, from_arteries_mm, radius_mm))
-        on_passage = np.isin(np.arange(len(lean)), np.concatenate([passage.nodes for passage in passages]))
-        lean[site.net.border_of(on_passage)] = -np.inf  # a strip wide enough to survive smoothing
-        in_sac = _sac_for(site, lean, radius_mm)
-    return Cut(site, in_sac, from_arteries_mm, lean, radius_mm)
+    cut = Cut(site, _sac_for(site, lean, radius_mm), from_arteries_mm, lean, radius_mm)
+    if not (passages := passages_through(site, cut.in_sac)):
+        return cut
+    joined, view = _beside(cut, passages), site.net.solid_angles(site.seed.inside_lps)
+    # A passage that takes the sac away ran through it, to a vessel that the dome merely touches.
+    return joined if view[joined.in_sac].sum() > LEAST_KEPT * view[cut.in_sac].sum() else cut
+
+
+def _beside(cut: Cut, passages: list[Route]) -> Cut:
+    site = cut.site
+    from_arteries_mm = np.minimum(cut.from_arteries_mm, gaps_mm(site, [passage.artery for passage in passages]))
+    lean = np.minimum(cut.leaning, leaning(site, from_arteries_mm, cut.radius_mm))
+    on_passage = np.isin(np.arange(len(lean)), np.concatenate([passage.nodes for passage in passages]))
+    lean[site.net.border_of(on_passage)] = -np.inf  # a strip wide enough to survive smoothing
+    return Cut(site, _sac_for(site, lean, cut.radius_mm), from_arteries_mm, lean, cut.radius_mm)
 
 
 def _sac_for(site: Site, lean: np.ndarray, radius_mm: float) -> np.ndarray:

@@ -61,7 +61,10 @@ def recut_at_curve(aneurysm: Aneurysm, points_lps: ArrayLike) -> Aneurysm:
     band = np.isfinite(tree.query(net.points_lps, distance_upper_bound=BAND_SPACINGS * net.spacing_mm)[0])
     core = np.zeros_like(band)
     core[band] = heights_mm(net.points_lps[band]) > 0
-    return _recut(search, heights_mm, band, core)
+    recut = _recut(search, heights_mm, band, core)
+    if recut.neck and KDTree(recut.neck.curve_lps).query(curve)[0].max() > BAND_SPACINGS * net.spacing_mm:
+        raise InputError("The neck curve crosses itself or leaves the wall. Place its points in order around the neck.")
+    return recut
 
 
 def _search_of(aneurysm: Aneurysm) -> Search:

@@ -17,7 +17,7 @@ CLOSEST_NODES_MM, CLOSEST_NODES_RADII = 0.3, 1 / 8
 COARSER = 1.5  # nets come in few sizes, so that two clicks in one sac get the same net
 LONGEST_EDGE_CLOSEST = 4.0
 ROUGHNESS_SPACINGS = 0.7
-STRETCHES = (1.0, 1.5)
+STRETCHES = (1.0, 1.5, 0.6)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,9 +51,9 @@ def site_around(lumen: Mesh, seed: Seed) -> Site:
 
 
 def _with_arteries(seed: Seed, wall: Mesh, net: Net, balls: Balls) -> Site:
-    """Where the sac is tall, its arteries part only farther away, so look on until they do."""
+    """An artery does not end in its sac. If none runs past, look farther for its fork, then nearer for a stump."""
     for stretch in STRETCHES:
         far = surely_artery(net, balls, replace(seed, spread=stretch * seed.spread))
         if routes := routes_between(net, balls, outlets_of(net, balls, far), far, seed):
-            break
-    return Site(seed, wall, net, balls, far, routes)
+            return Site(seed, wall, net, balls, far, routes)
+    return Site(seed, wall, net, balls, surely_artery(net, balls, seed), [])
