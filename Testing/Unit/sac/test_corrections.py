@@ -115,3 +115,10 @@ def test_any_scribble_on_the_wall_gives_a_sac_with_a_volume_or_is_refused(found)
         with suppress(InputError):
             volumes.append(recut_at_curve(found, rng.choice(near, 5)).values["volume_mm3"])
     assert min(volumes) > 0
+
+
+def test_a_curve_that_crosses_itself_is_refused(found):
+    points = ring_on_the_ball(-1, 12)
+    points[3] = (0.3, -np.sqrt(8 - 0.3**2), -1)  # dragged to the far side
+    with pytest.raises(InputError, match="neck"):
+        recut_at_curve(found, points)

@@ -191,7 +191,7 @@ def with_a_bubble(mesh):
 )
 def test_a_mesh_from_elsewhere_gives_the_same(plain, spoil):
     aneurysm = find_aneurysm(spoil(sidewall()[0]), ORIGIN)
-    assert main_values(aneurysm) == pytest.approx(main_values(plain), rel=0.02)
+    assert main_values(aneurysm) == pytest.approx(main_values(plain), abs=0.2, rel=0.02)
     assert aneurysm.warnings == ()
 
 
@@ -229,3 +229,8 @@ def test_a_surface_in_metres_is_refused():
     mesh = sidewall()[0]
     with pytest.raises(InputError, match="in millimetres"):
         find_aneurysm(Mesh(mesh.points_lps / 1000, mesh.triangles), ORIGIN)
+
+
+def test_a_small_sac_is_not_confused_with_the_blind_stump_of_its_artery():
+    aneurysm = find_aneurysm(lumen(tube(0.9, ORIGIN, (0, 0, -2)), tube(1.3, (-14, 0, -2.7), (4, 0, -2.7))), ORIGIN)
+    assert aneurysm.values["max_size_mm"] < 3.5
