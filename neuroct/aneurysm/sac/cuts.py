@@ -9,7 +9,7 @@ from neuroct.mesh import Mesh
 from neuroct.mincut import minimum_cut
 
 CONVEX_COST = 0.4
-LOBE_OPENINGS = 8.0  # the area of a lobe over that of its opening; a vessel that ends blind has more
+LOBE_OPENINGS = 5.0  # the area of a lobe over that of its opening; a vessel that ends blind has more
 SMOOTHING_PASSES = 2
 BAND = 0.97  # of the smoothed labels, which run from -1 to 1
 DETAILED_VERTICES_PER_NODE = 3.0
