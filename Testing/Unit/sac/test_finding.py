@@ -147,10 +147,13 @@ def test_a_sac_at_the_end_of_a_lone_artery_is_measured_with_a_warning():
     assert "could not be traced" in aneurysm.warnings[0]
 
 
-def test_a_turned_and_shifted_mesh_measures_the_same(plain):
+def test_a_turned_and_shifted_mesh_measures_the_same():
     mesh, turn, shift = sidewall()[0], Rotation.from_euler("xyz", (40, -70, 15), degrees=True), (120.3, -80, 900)
-    moved = find_aneurysm(Mesh(turn.apply(mesh.points_lps) + shift, mesh.triangles), shift)
-    assert main_values(moved) == pytest.approx(main_values(plain), rel=0.003)
+    # Without some roughness the shape is symmetric, and rounding picks among equal routes.
+    points = mesh.points_lps + np.random.default_rng(0).normal(0, 0.01, mesh.points_lps.shape)
+    moved = find_aneurysm(Mesh(turn.apply(points) + shift, mesh.triangles), shift)
+    unmoved = find_aneurysm(Mesh(points, mesh.triangles), ORIGIN)
+    assert main_values(moved) == pytest.approx(main_values(unmoved), rel=0.003)
 
 
 def test_a_mesh_in_the_wrong_unit_keeps_its_shape(plain):
