@@ -1,6 +1,7 @@
 """Export of the result folder, with consent before the report's packages are installed."""
 
 import re
+import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from neuroct.results.folder import RESULT
 from neuroct.results.record import Record
 from neuroct.scene.task import Task
 
-_REPORT_PACKAGES = ["jinja2>=3.1", "matplotlib>=3.9"]
+REPORT_PACKAGES = ["jinja2>=3.1", "matplotlib>=3.9"]
 
 
 class Export:
@@ -82,6 +83,8 @@ class Export:
 
 def _ensure_report_packages() -> None:
     try:
-        slicer.packaging.pip_ensure(_REPORT_PACKAGES, requester="NeuroCT")
+        slicer.packaging.pip_ensure(REPORT_PACKAGES, requester="NeuroCT")
     except RuntimeError as error:  # the user said no
         raise InputError(_("Nothing was exported: the report needs the packages Jinja2 and matplotlib.")) from error
+    except subprocess.CalledProcessError as error:
+        raise InputError(_("Jinja2 and matplotlib could not be installed. Check the network connection.")) from error

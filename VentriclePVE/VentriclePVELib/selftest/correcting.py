@@ -94,7 +94,7 @@ def a_caliper_is_drawn_anew_on_its_plane(driver: Driver) -> None:
     driver.ui.redrawCaliperButton.menu().actions()[-1].trigger()
     driver.click_in_slice(start_lps)
     driver.click_in_slice(start_lps + np.array([20, 0, 0]))
-    assert abs(number(table, "Third ventricle width *") - 20) < 1
+    np.testing.assert_allclose(number(table, "Third ventricle width *"), 20, atol=1)
 
 
 def edits_are_measured_and_kept_until_apply(driver: Driver) -> None:
