@@ -4,6 +4,7 @@ import numpy as np
 import slicer
 
 from neuroct.panel.driver import Driver, number
+from neuroct.panel.views import zoom_slices
 from neuroct.scene.segmentations import segment_id, write_segments
 from neuroct.segments import VENTRICLES
 from neuroct.ventricles import Part, VentricleParameters
@@ -16,6 +17,8 @@ from VentriclePVELib.selftest.steps import (
     phantom,
     record,
 )
+
+_CLOSE_UP_MM = 50  # the mouse lands on whole pixels, which in a small window are a millimetre wide
 
 
 def a_point_takes_a_part_away_until_it_is_cleared(driver: Driver) -> None:
@@ -70,6 +73,7 @@ def a_dragged_caliper_changes_its_index_and_outlasts_apply(driver: Driver) -> No
     table = driver.panel.table
     evans = number(table, "Evans index")
     horns, skull = (caliper(driver, role) for role in ("frontal_horns", "skull_at_frontal_horns"))
+    zoom_slices(_CLOSE_UP_MM)
     driver.drag_in_slice(horns.end_lps, horns.end_lps + (horns.end_lps - horns.start_lps) * 10 / horns.length_mm)
     dragged = number(table, "Evans index *")
     assert abs(dragged - (horns.length_mm + 10) / skull.length_mm) < 0.01
@@ -91,6 +95,7 @@ def a_caliper_is_drawn_anew_on_its_plane(driver: Driver) -> None:
     to_slice = np.linalg.inv(slicer.util.arrayFromVTKMatrix(view.GetSliceToRAS()))
     assert line.GetDisplayVisibility()
     assert abs((to_slice @ [*line.GetNthControlPointPositionWorld(1), 1])[2]) < 0.01
+    zoom_slices(_CLOSE_UP_MM)
     driver.ui.redrawCaliperButton.menu().actions()[-1].trigger()
     driver.click_in_slice(start_lps)
     driver.click_in_slice(start_lps + np.array([20, 0, 0]))
