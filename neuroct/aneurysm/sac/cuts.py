@@ -53,8 +53,14 @@ def outline_field(site: Site, in_sac: np.ndarray) -> np.ndarray:
     net, radius_mm = net_of(band, site.net.spacing_mm / FINER), site.seed.radius_mm
     coarse = np.bincount(net.node_of, field[vertices]) / np.bincount(net.node_of)
     gains = np.where(net.on_rim, np.copysign(np.inf, coarse), HOLD * coarse * net.areas_mm2 / radius_mm)
-    field[vertices] = _smooth_field(band, net, minimum_cut(net.edges, cut_costs(net, radius_mm), gains))
+    refined = minimum_cut(net.edges, cut_costs(net, radius_mm), gains)
+    if _count_rims(net, refined) == _count_rims(site.net, in_sac):  # or else it has cut through a strip of artery
+        field[vertices] = _smooth_field(band, net, refined)
     return field
+
+
+def _count_rims(net: Net, in_sac: np.ndarray) -> int:
+    return len(net.groups_of(net.border_of(in_sac)))
 
 
 def _smooth_field(wall: Mesh, net: Net, in_sac: np.ndarray) -> np.ndarray:
