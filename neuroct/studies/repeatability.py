@@ -18,10 +18,15 @@ class Margin(NamedTuple):
 
 
 REPEATABILITY = {
+    # Any of the three lengths can flag growth, so each is wider than its own 95 %.
     "neck_mm": Margin(1.5),
-    "width_mm": Margin(1.0),
+    "width_mm": Margin(1.5),
     "depth_mm": Margin(1.0),
-    "volume_mm3": Margin(5.0, 0.25),
-    "volume_ml.total": Margin(1.0, 0.08),
+    "volume_mm3": Margin(5.0, 0.35),
+    "volume_ml.total": Margin(2.0, 0.06),
+    "volume_ml.left_lateral": Margin(1.2, 0.08),
+    "volume_ml.right_lateral": Margin(1.2, 0.08),
     "evans_index": Margin(0.02),
+    "frontal_occipital_horn_ratio": Margin(0.02),
+    "third_ventricle_width_mm": Margin(1.25),
 }
