@@ -7,7 +7,7 @@ import numpy as np
 from neuroct.grids import grow
 from neuroct.separable import blur
 from neuroct.ventricles.denoise import denoised, interpolated
-from neuroct.ventricles.fluid import BLOOD_ABOVE_MEAN_HU, CONTRAST_HU, Fluid
+from neuroct.ventricles.fluid import BLOOD_ABOVE_MEAN_HU, CONTRAST_HU, LEAST_SHARE, Fluid
 from neuroct.ventricles.head import Head
 from neuroct.ventricles.mixture import BRAIN, CSF, Mixture, fit_mixture, histogram
 from neuroct.ventricles.partial_volume import csf_share
@@ -20,6 +20,7 @@ SLICE_LEAN_MM3 = 1500.0  # a slice's CSF counts as much as the whole scan's when
 BEYOND_TISSUES_HU = 25.0  # values are cut off this far out, so that smoothing spreads neither calcification nor air
 FULL_SHARE, PURE_SURROUNDINGS = 0.95, 0.88
 MOST_DRIFT_HU = 6.0
+SPECK_SIGMA_MM, SPECK_SHARE_PER_HU = np.array([1.0, 1.7, 1.7]), 0.045
 START_SDS_HU = np.array([0.5, 3.0, 14.0])  # beside the noise
 LEAN = np.array([1000.0, 0.2, 2.0])  # in pixels of the fullest bin: CSF is held, and brain is all but free
 
@@ -57,8 +58,12 @@ def fit_tissues(scan: Volume, head: Head, fluid: Fluid, ventricles: np.ndarray) 
     counts = np.array(
         [histogram(plane[head.intracranial[layer]]) for plane, layer in zip(pixels, layer_of, strict=True)]
     )
-    brain = head.intracranial & ~grow(fluid.csf, 1) & (head.hu.voxels < fluid.brain_hu + BLOOD_ABOVE_MEAN_HU)
-    noise_hu = float(np.diff(pixels)[(brain & head.core)[layer_of, :, 1:]].astype(np.float32).std() / np.sqrt(2))
+    soft = head.intracranial & (head.hu.voxels < fluid.brain_hu + BLOOD_ABOVE_MEAN_HU)
+    plain = (soft & head.core & ~grow(fluid.csf, 1))[layer_of, :, 1:]
+    noise_hu = float(np.diff(pixels)[plain].astype(np.float32).std() / np.sqrt(2))
+    # Specks that noise alone explains stay in the brain: leaving them out would raise its mean, and every share.
+    around = blur(fluid.share.voxels, head.hu.spacing_mm, SPECK_SIGMA_MM)
+    brain = soft & ~grow(fluid.csf & (around > min(SPECK_SHARE_PER_HU * noise_hu, LEAST_SHARE)), 1)
 
     csf_hu = _csf_by_layer(head, fluid, ventricles)[layer_of]
     means = np.stack(np.broadcast_arrays(csf_hu, fluid.brain_hu, fluid.brain_hu), axis=1)
