@@ -16,12 +16,14 @@ from neuroct.caliper import Caliper
 SACCULAR_KEYS = [key for key in QUANTITIES if not key.startswith("fusiform")]
 NOTABLE_HOLE_SHARE = 0.02  # of the dome's area
 NOTABLE_BRANCH_SHARE = 0.25  # of the neck's area
+MOST_UNDULATION = 0.26
 
 NO_PARENT = "No stretch of artery beside the aneurysm is long enough to measure."
 NO_SAC = "No sac stands out from the artery at this point. Click inside the dome, or draw the neck."
 NO_NECK = "A fusiform dilation has no neck."
 FUSIFORM = "The artery is dilated all round (fusiform), so it has no neck. Its diameter and length are given instead."
 CUT_OFF = "The surface is open at the dome, so the sac is cut off and may be larger than measured."
+IRREGULAR = "The sac is very irregular. Check that it holds all of its lobes, and no branch or bone."
 BRANCH = "A vessel leaves or touches the dome and was cut off there. Check that the neck is on the parent artery."
 
 
@@ -36,6 +38,7 @@ def saccular(search: Search, dome: Dome, in_sac: np.ndarray, rivals: list[np.nda
     doubts = {
         CUT_OFF: sum(map(dome.opening_mm2, dome.holes)) > NOTABLE_HOLE_SHARE * shape["area_mm2"],
         BRANCH: sum(map(dome.opening_mm2, dome.cuts[1:])) > NOTABLE_BRANCH_SHARE * dome.opening_mm2(dome.cuts[0]),
+        IRREGULAR: shape["undulation"] > MOST_UNDULATION,
     }
     return Aneurysm(
         centre_lps=site.seed.inside_lps,
