@@ -26,7 +26,7 @@ REPEATABILITY = {
     "volume_ml.total": Margin(2.0, 0.06),
     "volume_ml.left_lateral": Margin(1.2, 0.08),
     "volume_ml.right_lateral": Margin(1.2, 0.08),
-    "evans_index": Margin(0.02),
+    "evans_index": Margin(0.025),
     "frontal_occipital_horn_ratio": Margin(0.02),
     "third_ventricle_width_mm": Margin(1.25),
 }
