@@ -237,3 +237,10 @@ def test_a_surface_in_metres_is_refused():
 def test_a_small_sac_is_not_confused_with_the_blind_stump_of_its_artery():
     aneurysm = find_aneurysm(lumen(tube(0.9, ORIGIN, (0, 0, -2)), tube(1.3, (-14, 0, -2.7), (4, 0, -2.7))), ORIGIN)
     assert aneurysm.values["max_size_mm"] < 3.5
+
+
+def test_a_sac_with_several_lobes_draws_a_warning():
+    lobes = [ball(1.7, centre) for centre in ((3.9, 0, 1.2), (-3.9, 0, 1.2), (0, 3.5, 2), (0, -3.5, 2))]
+    aneurysm = find_aneurysm(lumen(*SAC_ON_ARTERY, *lobes), ORIGIN)
+    assert aneurysm.values["width_mm"] == pytest.approx(2 * (3.9 + 1.7), abs=0.2)
+    assert any("very irregular" in warning for warning in aneurysm.warnings)
