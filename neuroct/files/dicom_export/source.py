@@ -16,6 +16,7 @@ from neuroct.files.dicom_series import DicomSeries
 from neuroct.volume import Volume
 
 PRODUCT = "NeuroCT"
+UTF_8 = "ISO_IR 192"
 PARALLEL_COSINE = np.cos(np.radians(0.1))
 # Anonymisers remove these or fill them with what highdicom refuses. They are blank while it works, then put back.
 IDENTITY = (
@@ -81,6 +82,7 @@ def read_source(series: DicomSeries, scan: Volume, labels: Volume) -> Source:
     identity = [first[keyword] for keyword in IDENTITY if keyword in first]
     for keyword in IDENTITY:
         first[keyword] = pydicom.DataElement(keyword, pydicom.datadict.dictionary_VR(keyword), "")
+    first.SpecificCharacterSet = UTF_8  # highdicom copies it, and refuses some; the text is still decoded as stored
     # Viewers need a frame of reference to place the segments, and some anonymisers remove it.
     frame_of_reference = first.get("FrameOfReferenceUID") or generate_uid(entropy_srcs=[first.SeriesInstanceUID])
     for header in headers:

@@ -11,14 +11,13 @@ from neuroct.errors import InputError
 from neuroct.files.dicom_export.groups import groups_of
 from neuroct.files.dicom_export.measurement_report import build_report
 from neuroct.files.dicom_export.segmentation import build_segmentation
-from neuroct.files.dicom_export.source import read_source
+from neuroct.files.dicom_export.source import UTF_8, read_source
 from neuroct.files.dicom_headers import DAMAGE
 from neuroct.files.dicom_series import DicomSeries
 from neuroct.segments import Segment
 from neuroct.volume import Volume
 
 SEGMENTATION, MEASUREMENTS = "segmentation.dcm", "measurements.dcm"
-UTF_8 = "ISO_IR 192"
 
 
 def write_dicom(
