@@ -29,8 +29,9 @@ def test_aneurysms_on_and_off_bone_keep_their_accuracy(tmp_path):
     assert column(product, "lumen_dice").mean() > column(baseline, "lumen_dice").mean() > 0.7
     assert column(product, "wall_distance_mm").max() < 0.15
     assert column(product, "sac_dice").min() > 0.92
-    assert errors(product, "neck_mm").mean() < 1.3  # blur fills a phantom's knife-edged crease, which widens its neck
-    assert max(errors(product, "width_mm").max(), errors(product, "depth_mm").max()) < 0.6
+    for length in ("neck_mm", "width_mm", "depth_mm"):
+        assert errors(product, length).mean() < 0.45
+        assert errors(product, length).max() < 1.0  # where the sac touches bone, the wall is least sure
     assert (errors(product, "volume_mm3") / column(product, "true_volume_mm3")).max() < 0.1
     assert (tmp_path / "neck_mm.png").exists()
 
