@@ -41,7 +41,7 @@ class Start:
 
 
 def starts_near(lattice: Lattice, click_lps: np.ndarray) -> list[Start]:
-    """The bright structures that reach to within 2 mm of the click, nearest first; only the one clicked, if any."""
+    """The bright structures that reach to within 2 mm of the click, nearest first."""
     background = _background_at(lattice, click_lps)
     above = _smoothed_above(lattice, click_lps, SEARCH_MM + 2, background)
     within_reach = above.sample(click_lps + DIRECTIONS[:, None] * np.linspace(0, SNAP_MM, 6)[:, None]).max()
@@ -53,7 +53,8 @@ def starts_near(lattice: Lattice, click_lps: np.ndarray) -> list[Start]:
         line_lps = np.linspace(click_lps, peak_lps, 20)
         inside = above.sample(line_lps) > WELL_INSIDE * height
         starts.append(_centred(lattice, _start_at(lattice, peak_lps, line_lps[inside.argmax()])))
-        if inside[0] or len(starts) == MOST_STARTS:
+        # The tip of a small sac can be too dim to pass for lumen; its parent then gets a turn.
+        if (inside[0] and starts[-1].radius_mm >= WIDE_MM) or len(starts) == MOST_STARTS:
             break
     return starts
 
