@@ -26,7 +26,7 @@ def block_means(volume: Volume, sizes: np.ndarray) -> Volume:
 
 def box_of(mask: np.ndarray, margin: ArrayLike = 0) -> Box:
     """The index ranges that hold a mask that is not empty, and a margin of voxels."""
-    in_plane = mask.any(axis=0)
+    in_plane = np.asarray(mask.any(axis=0))
     present = map(np.asarray, (mask.any(axis=(1, 2)), in_plane.any(axis=1), in_plane.any(axis=0)))
     return tuple(
         slice(max(int(line.argmax() - extra), 0), min(int(len(line) - line[::-1].argmax() + extra), len(line)))

@@ -130,7 +130,9 @@ def _lesions(canvas: Canvas, lateral: np.ndarray, findings: Collection[Finding])
         Finding.CYST: (lambda: beside_ventricle(canvas.ellipsoid((43, 40, 14), (13, 13, 13))), CSF_HU),
         Finding.BRIDGE: (lambda: beside_ventricle(canvas.tube(((25, 34, 4, 0.8), (0, 30, -4, 0.8)))), CSF_HU),
     }
-    lesions = [(np.maximum(draw(), -canvas.x), hu) for found, (draw, hu) in shapes.items() if found in findings]
+    lesions: list[tuple[np.ndarray, float]] = [
+        (np.maximum(draw(), -canvas.x), hu) for found, (draw, hu) in shapes.items() if found in findings
+    ]
     if Finding.CONTRAST in findings:
         arteries = np.minimum(canvas.tube(SYLVIAN_FISSURE, -1), canvas.tube(AMBIENT_CISTERN[:3], -0.7))
         lesions.append((arteries, ARTERY_HU))
