@@ -1,4 +1,4 @@
-"""Turns the file system's refusals into messages. They give a file's name only: its folders may name a patient."""
+"""Safe access to files. Messages give a file's name only: its folders may name a patient."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,3 +23,13 @@ def writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(f"{path.name} cannot be written: {error.strerror or 'the disk may be full'}.") from error
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """The file is replaced in one step, or left as it was."""
+    draft = path.with_name(f".{path.name}.part")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

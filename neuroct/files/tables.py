@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from neuroct.errors import InputError
+from neuroct.files.paths import write_whole
 from neuroct.files.table_cells import Cell, cell_to_number, cell_to_text, decimal_mark_of, value_to_cell
 
 USUAL_DECIMAL_MARKS = {",": ".", ";": ",", "\t": "."}  # by delimiter
@@ -68,12 +69,9 @@ def read_table(path: Path, required: Sequence[str]) -> Table:
 def write_table(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Cell]]) -> None:
     """Write a CSV file, whole or not at all. A value that is missing or None is an empty cell."""
     text = _rows_to_text(columns, [{name: name for name in columns}, *rows])
-    draft = path.with_name(f".{path.name}.part")
     try:
-        draft.write_text(text, encoding=ENCODING, newline="")
-        draft.replace(path)
+        write_whole(path, text.encode(ENCODING))
     except OSError as error:
-        draft.unlink(missing_ok=True)
         raise _unwritable(path, error) from None
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from neuroct.aneurysm import Tissue, TrainingSet
 from neuroct.aneurysm.features import FEATURE_NAMES
 from neuroct.errors import InputError
-from neuroct.files.paths import reading, writing
+from neuroct.files.paths import reading, write_whole, writing
 from neuroct.files.points import read_points
 from neuroct.files.tables import plain_name, read_table, write_table
 
@@ -37,13 +37,8 @@ def write_training_set(training: TrainingSet, path: Path | str) -> None:
     if _is_csv(path):
         write_table(path, COLUMNS, ({"format_version": FORMAT_VERSION} | row for row in rows))
         return
-    draft = path.with_name(f".{path.name}.part")
     with writing(path):
-        try:
-            draft.write_text(json.dumps({"format": FORMAT, "format_version": FORMAT_VERSION, "points": rows}))
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        write_whole(path, json.dumps({"format": FORMAT, "format_version": FORMAT_VERSION, "points": rows}).encode())
 
 
 def read_tissue_points(path: Path) -> dict[Tissue, list[np.ndarray]]:
