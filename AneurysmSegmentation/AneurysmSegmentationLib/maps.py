@@ -6,7 +6,7 @@ from AneurysmSegmentationLib.training import COLOURS
 from neuroct.aneurysm import AneurysmResult, Tissue
 from neuroct.errors import InputError
 from neuroct.scene.case import Case
-from neuroct.scene.volumes import set_window, write_volume
+from neuroct.scene.volumes import show_as_fraction, write_volume
 
 ROLES = {tissue: f"{tissue.name.lower()}_probability" for tissue in Tissue}
 LABELS = "map_labels"
@@ -39,12 +39,7 @@ def remove_maps(case: Case) -> None:
 def _probability_node(case: Case, tissue: Tissue) -> Any:
     if not case.find(ROLES[tissue]):
         node = case.ensure(ROLES[tissue], "vtkMRMLScalarVolumeNode", f"{tissue.name.capitalize()} probability")
-        set_window(node, 0, 1)
-        display = node.GetDisplayNode()
-        display.SetAndObserveColorNodeID("vtkMRMLColorTableNodeFileViridis.txt")
-        display.SetInterpolate(False)
-        display.SetThreshold(_LEAST_PROBABILITY_SHOWN, 2)
-        display.SetApplyThreshold(True)
+        show_as_fraction(node, _LEAST_PROBABILITY_SHOWN)
     return case.find(ROLES[tissue])
 
 

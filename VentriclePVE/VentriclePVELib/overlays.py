@@ -5,7 +5,7 @@ from typing import Any
 
 from neuroct.scene.case import Case
 from neuroct.scene.segmentations import write_segments
-from neuroct.scene.volumes import set_window, write_volume
+from neuroct.scene.volumes import show_as_fraction, write_volume
 from neuroct.segments import VENTRICLES, Code
 from neuroct.ventricles import Stage, VentricleResult
 from neuroct.volume import Volume
@@ -37,10 +37,5 @@ def write_share(case: Case, result: VentricleResult) -> Any:
     node = case.ensure("csf_share", "vtkMRMLScalarVolumeNode", "CSF share")
     write_volume(node, result.csf_share)
     if is_new:
-        set_window(node, 0, 1)
-        display = node.GetDisplayNode()
-        display.SetAndObserveColorNodeID("vtkMRMLColorTableNodeFileViridis.txt")
-        display.SetInterpolate(False)
-        display.SetThreshold(_LEAST_SHARE_SHOWN, 2)
-        display.SetApplyThreshold(True)
+        show_as_fraction(node, _LEAST_SHARE_SHOWN)
     return node

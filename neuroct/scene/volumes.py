@@ -44,3 +44,13 @@ def set_window(node: Any, low: float, high: float) -> None:
     """The values that are drawn darkest and brightest."""
     node.GetDisplayNode().SetAutoWindowLevel(False)
     node.GetDisplayNode().SetWindowLevelMinMax(low, high)
+
+
+def show_as_fraction(node: Any, least_shown: float) -> None:
+    """Draw values from 0 to 1 as a colour overlay, voxel by voxel and transparent below `least_shown`."""
+    set_window(node, 0, 1)
+    display = node.GetDisplayNode()
+    display.SetAndObserveColorNodeID("vtkMRMLColorTableNodeFileViridis.txt")
+    display.SetInterpolate(False)
+    display.SetThreshold(least_shown, 2)
+    display.SetApplyThreshold(True)
