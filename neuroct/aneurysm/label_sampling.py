@@ -27,17 +27,18 @@ def collect_labels(scan: Volume, labels: Volume, bone_label: int | None = None) 
     lumen_lps = lumen_lps[scan.contains(lumen_lps)]
     if not len(lumen_lps):
         raise InputError("The label map marks no vessel inside its scan. Check that the two belong together.")
-    background, lumen_hu = background_of(scan), float(np.percentile(scan.sample(lumen_lps), LUMEN_PERCENTILE))
-    if np.median(scan.sample(lumen_lps)) < (background.level + background.dimmest_lumen) / 2:
+    background, values = background_of(scan), scan.sample(lumen_lps)
+    lumen_hu = float(np.percentile(values, LUMEN_PERCENTILE))
+    if np.median(values) < (background.level + background.dimmest_lumen) / 2:
         raise InputError("The labelled vessels are not bright. Check that the scan is the CTA that was labelled.")
     lattice, contrast, rng = Lattice(scan), Contrast(background.level, lumen_hu), np.random.default_rng(0)
     corner_lps = lumen_lps.min(axis=0)
     cells, sizes = np.unique((lumen_lps - corner_lps) // CELL_MM, axis=0, return_counts=True)
     cells, name, sets = cells[np.argsort(-sizes)[:MOST_CELLS]], scan_name(scan), []
     for cell in cells:
-        ends_lps = corner_lps + CELL_MM * (cell + np.array([[0], [1]]))
-        brightness = contrast.normalise(lattice.region(lattice.box_around(ends_lps.mean(axis=0), CELL_MM / 2)))
-        near = labels.box_around(ends_lps.mean(axis=0), CELL_MM)
+        middle_lps = corner_lps + CELL_MM * (cell + 0.5)
+        brightness = contrast.normalise(lattice.region(lattice.box_around(middle_lps, CELL_MM / 2)))
+        near = labels.box_around(middle_lps, CELL_MM)
         if bone_label is None:
             bone = _bright_and_unlabelled(brightness, lumen.crop(near))
         else:

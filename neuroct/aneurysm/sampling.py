@@ -28,20 +28,13 @@ MOST_CONTRAST_SAMPLES = 12
 def user_points(
     lattice: Lattice, guidance: Guidance, name: str, clicks_lps: np.ndarray, lumen_hu: float | None = None
 ) -> TrainingSet:
-    """The user's points, with the contrast read at the clicks or the vessel points, or else from the whole scan."""
-    hints_lps = np.vstack([clicks_lps, guidance.points_lps(Tissue.VESSEL)[:MOST_CONTRAST_SAMPLES]])
-    starts = [start for hint in hints_lps[lattice.scan.contains(hints_lps)] for start in starts_near(lattice, hint)[:1]]
-    if lumen_hu is not None:
-        contrast = Contrast(background_of(lattice.scan).level, lumen_hu)
-    elif starts:
-        contrast = max(starts, key=lambda start: start.radius_mm).contrast  # blur dims the thin ones
-    else:
-        bundled, parameters = Guidance(), AneurysmParameters()
-        model = TissueModel(trained_classifier(bundled.training, parameters), parameters, bundled)
-        contrast = find_arteries(lattice, model, silent).contrast
     everywhere_lps = guidance.points_lps(*Tissue)
-    for point_lps in everywhere_lps[~lattice.scan.contains(everywhere_lps)]:
-        place = ", ".join(f"{value:.1f}" for value in point_lps)
+    if lumen_hu is None:
+        contrast = _read_contrast(lattice, guidance, clicks_lps)
+    else:
+        contrast = Contrast(background_of(lattice.scan).level, lumen_hu)
+    if len(outside_lps := everywhere_lps[~lattice.scan.contains(everywhere_lps)]):
+        place = ", ".join(f"{value:.1f}" for value in outside_lps[0])
         raise InputError(f"The training point at LPS {place} is outside the scan. Move or delete it.")
     by_tissue, sets = {tissue: guidance.points_lps(tissue) for tissue in Tissue}, []
     for cell in np.unique(everywhere_lps // CELL_MM, axis=0):
@@ -49,6 +42,17 @@ def user_points(
         box = lattice.box_around(np.concatenate(list(points.values())), CONTEXT_MM)
         sets.append(training_points(contrast.normalise(lattice.region(box)), points, name))
     return TrainingSet.joined(sets)
+
+
+def _read_contrast(lattice: Lattice, guidance: Guidance, clicks_lps: np.ndarray) -> Contrast:
+    """At the clicks or the vessel points, or else from the whole scan."""
+    hints_lps = np.vstack([clicks_lps, guidance.points_lps(Tissue.VESSEL)[:MOST_CONTRAST_SAMPLES]])
+    starts = [start for hint in hints_lps[lattice.scan.contains(hints_lps)] for start in starts_near(lattice, hint)[:1]]
+    if starts:
+        return max(starts, key=lambda start: start.radius_mm).contrast  # blur dims the thin ones
+    bundled, parameters = Guidance(), AneurysmParameters()
+    model = TissueModel(trained_classifier(bundled.training, parameters), parameters, bundled)
+    return find_arteries(lattice, model, silent).contrast
 
 
 def training_points(brightness: Volume, points: Mapping[Tissue, np.ndarray], name: str) -> TrainingSet:
