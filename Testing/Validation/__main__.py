@@ -17,6 +17,7 @@ from Testing.Validation.methods.worker import BASELINES, PRODUCT, Method
 from Testing.Validation.output import write_summary, write_trials
 from Testing.Validation.priors import prior_without
 from Testing.Validation.tracks import Track, cases_of
+from Testing.Validation.ventricle_tables import ventricle_tables
 
 METHODS = f"{PRODUCT}, {PRODUCT}:NAME=VALUE,... or a baseline: {', '.join(BASELINES)}. Repeat it to compare them."
 
@@ -49,7 +50,8 @@ def validate(
         trials.append(trial)
         write_trials(out, trials)  # a long run can be read, or stopped, at any time
         print(f"{trial.case}, draw {trial.draw}, {trial.method}: {trial.scores['seconds']:.2f} s", file=sys.stderr)
-    print(write_summary(out, trials, shlex.join(["python", "-m", "Testing.Validation", *sys.argv[1:]])))
+    command = shlex.join(["python", "-m", "Testing.Validation", *sys.argv[1:]])
+    print(write_summary(out, trials, command, ventricle_tables(trials, data) if track is Track.VENTRICLES else []))
 
 
 if __name__ == "__main__":

@@ -2,17 +2,21 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from Testing.Validation.case import Case
 from Testing.Validation.methods.worker import Method, answer, start_worker
 from Testing.Validation.scores import Scores, score
+from Testing.Validation.ventricle_scores import stage_scores
 
 
 @dataclass(frozen=True)
 class Trial:
-    """One method on one case. `values` and `truth` go by their names in result.json."""
+    """One method on one case. `values` and `truth` go by their names in result.json.
+
+    `stages` holds the scores of the ventricles' mask after each step.
+    """
 
     method: str
     case: str
@@ -22,6 +26,7 @@ class Trial:
     values: dict[str, float | None]
     truth: dict[str, float]
     messages: tuple[str, ...]
+    stages: dict[str, Scores] = field(default_factory=dict)
 
 
 def run_trials(cases: Iterable[Case], methods: Sequence[Method], prior_for: Callable[[str], Path]) -> Iterator[Trial]:
@@ -33,6 +38,6 @@ def run_trials(cases: Iterable[Case], methods: Sequence[Method], prior_for: Call
                 found = worker.submit(answer, method, case.question, prior_for(case.question.anatomy)).result()
                 scores = score(case, found, method.is_product) | {"seconds": found.seconds, "peak_mb": found.peak_mb}
                 messages = (found.refusal,) if found.refusal else found.warnings
-                yield Trial(
-                    method.name, case.name, case.group, case.draw, scores, found.values, case.truth.values, messages
-                )
+                stages = {stage: stage_scores(case.truth, mask) for stage, mask in found.stages.items()}
+                names = (method.name, case.name, case.group, case.draw)
+                yield Trial(*names, scores, found.values, case.truth.values, messages, stages)

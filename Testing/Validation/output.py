@@ -32,7 +32,7 @@ def write_trials(out: Path, trials: Sequence[Trial]) -> None:
     write_table(out / "cases.csv", list(dict.fromkeys(name for row in rows for name in row)), rows)
 
 
-def write_summary(out: Path, trials: Sequence[Trial], command: str) -> str:
+def write_summary(out: Path, trials: Sequence[Trial], command: str, further_tables: Sequence[str]) -> str:
     """All methods side by side. The rest, and the plots, are of the first."""
     methods = grouped(trials, lambda trial: trial.method)
     first = methods[trials[0].method]
@@ -45,7 +45,7 @@ def write_summary(out: Path, trials: Sequence[Trial], command: str) -> str:
         parts.append(markdown_table({group: summarise(own) for group, own in groups.items()}))
     if figures := repeatability(first):
         parts.append(markdown_table({"unchanged anatomy": figures}))
-    text = "\n\n".join(parts) + "\n"
+    text = "\n\n".join([*parts, *further_tables]) + "\n"
     (out / "summary.md").write_text(text, encoding="utf-8")
     _write_plots(out, [trial for trial in first if trial.draw == first[0].draw])
     return text

@@ -28,6 +28,7 @@ def repeatability(trials: Sequence[Trial]) -> Figures:
         figures[f"{key}, 95th percentile of the change"] = np.percentile(sizes, 95)
         if key.startswith("volume"):
             figures[f"{key}, the same in %"] = 100 * np.percentile(sizes / means, 95)
+            figures[f"{key}, mean change in %"] = 100 * np.mean(sizes / means)
         if own[0].verdict:
             figures[f"{key}, beyond its threshold %"] = 100 * np.mean([one.verdict != Verdict.UNCHANGED for one in own])
     return figures

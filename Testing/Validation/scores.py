@@ -1,12 +1,10 @@
 """One answer against one case's truth."""
 
-import numpy as np
-
 from neuroct.surface import voxels_inside
 from neuroct.volume import Volume
-from Testing.Validation.case import PARTS, PLEXUS, SAC, Answer, Case, Job
+from Testing.Validation.case import SAC, Answer, Case, Job
 from Testing.Validation.lumen_scores import dice, lumen_scores
-from Testing.Validation.simulation.imaging import resampled
+from Testing.Validation.ventricle_scores import ventricle_scores
 
 WRONG_DICE = 0.6
 
@@ -17,7 +15,7 @@ def score(case: Case, found: Answer, is_product: bool) -> Scores:
     """A refusal, or a value that the product should give and does not, is a failure. Its Dice counts as 0."""
     labels, job, scores = case.truth.labels, case.question.job, Scores()
     if job is Job.VENTRICLES:
-        scores |= _ventricle_scores(labels, found)
+        scores |= ventricle_scores(labels, found)
     elif isinstance(case.question.image, Volume):
         scores |= lumen_scores(labels, found.lumen)
     if job is Job.CLICK and is_product:
@@ -31,23 +29,3 @@ def score(case: Case, found: Answer, is_product: bool) -> Scores:
     for key in found.intervals.keys() & case.truth.values.keys():
         scores[f"{key}_covered"] = float(found.intervals[key][0] <= case.truth.values[key] <= found.intervals[key][1])
     return scores
-
-
-def _ventricle_scores(labels: Volume, found: Answer) -> Scores:
-    if found.ventricles is None:
-        return {"dice": 0.0}
-    truth = np.isin(labels.voxels, range(1, PLEXUS))
-
-    def overlap(mask: Volume, true: np.ndarray) -> float:
-        """What lies beyond the truth's small grid is wrong, and is counted where it lies."""
-        near = resampled(mask, labels, nearest=True) > 0
-        count = np.count_nonzero(mask.voxels) * mask.voxel_mm3 / labels.voxel_mm3
-        count -= np.count_nonzero(near & (labels.voxels == PLEXUS))
-        return 2 * np.count_nonzero(near & true) / max(count + np.count_nonzero(true), 1)
-
-    scores = {"dice": overlap(found.ventricles, truth)}
-    for label, part in enumerate(PARTS if found.has_parts else (), 1):
-        scores[f"{part}_dice"] = overlap(
-            found.ventricles.with_voxels(found.ventricles.voxels == label), labels.voxels == label
-        )
-    return scores | {f"after_{stage}_dice": overlap(mask, truth) for stage, mask in found.stages.items()}

@@ -43,7 +43,7 @@ def measure_head(question: Question, parameters: VentricleParameters, prior: Pri
     return Answer(
         ventricles=result.labels,
         has_parts=True,
-        stages={stage.name.lower(): mask for stage, mask in result.stages.items()},
+        stages={stage.lower(): mask for stage, mask in result.stages.items()},
         values={key: value_at(values, key) for key in VENTRICLE_QUANTITIES},
         warnings=result.warnings,
     )
