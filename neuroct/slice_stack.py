@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from neuroct.threads import map_in_threads, thread_count
 from neuroct.volume import Volume
 
 POSITION_TOLERANCE_MM = 0.06  # some scanners round slice positions to 0.1 mm
@@ -92,23 +93,33 @@ def _source_slices(planes_mm: np.ndarray, heights_mm: np.ndarray) -> np.ndarray:
 
 
 def _restack(voxels: np.ndarray, sources: np.ndarray, shifts: np.ndarray, labels: bool) -> np.ndarray:
-    shape, outside = voxels.shape[1:] + np.rint(shifts.max(axis=0)).astype(int), outside_value(voxels, labels)
+    """Plane n is the slice at the continuous index `sources[n]`, once each slice is moved by its shift in pixels."""
+    shape = voxels.shape[1:] + np.rint(shifts.max(axis=0)).astype(int)
+    result, outside = np.empty((len(sources), *shape), voxels.dtype), outside_value(voxels, labels)
 
-    @lru_cache(maxsize=2)
     def slid(index: int) -> np.ndarray:
-        whole, pixels = np.rint(shifts[index]).astype(int), voxels[index]
+        (top, left), pixels = np.rint(shifts[index]).astype(int), voxels[index]
         if not labels:
-            down, along = shifts[index] - whole
+            down, along = shifts[index] - (top, left)
             pixels = cast_like(_slide_rows(_slide_rows(pixels, down).T, along).T, voxels)
         plane = np.full(shape, outside, voxels.dtype)
-        plane[whole[0] : whole[0] + pixels.shape[0], whole[1] : whole[1] + pixels.shape[1]] = pixels
+        plane[top : top + pixels.shape[0], left : left + pixels.shape[1]] = pixels
         return plane
 
-    result = np.empty((len(sources), *shape), voxels.dtype)
-    for plane, source in zip(result, sources, strict=True):
-        below, share = int(source), np.float32(source % 1)
-        plane[:] = cast_like((1 - share) * slid(below) + share * slid(below + 1), voxels) if share else slid(below)
+    def fill(planes: np.ndarray) -> None:
+        recent = lru_cache(maxsize=2)(slid)  # neighbouring planes are made of the same slices
+        for plane in planes:
+            below, share = int(sources[plane]), np.float32(sources[plane] % 1)
+            result[plane] = _blend(recent(below), recent(below + 1), share) if share else recent(below)
+
+    map_in_threads(fill, np.array_split(np.arange(len(result)), thread_count()))
     return result
+
+
+def _blend(below: np.ndarray, above: np.ndarray, share: np.float32) -> np.ndarray:
+    values = (1 - share) * below
+    values += share * above
+    return cast_like(values, below)
 
 
 def _slide_rows(pixels: np.ndarray, fraction: float) -> np.ndarray:

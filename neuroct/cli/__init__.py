@@ -1,7 +1,6 @@
 """The `neuroct` command. Each subcommand is the function of the same name in the module of that name."""
 
 import sys
-from importlib import import_module
 from io import TextIOWrapper
 from typing import Annotated, NoReturn
 
@@ -9,6 +8,7 @@ import typer
 
 from neuroct import __version__
 from neuroct.errors import InputError
+from neuroct.startup import import_for_good
 
 COMMANDS = {
     "demo": "Run both workflows on built-in phantoms.",
@@ -32,7 +32,7 @@ def main(arguments: list[str] | None = None) -> None:
     app.callback()(_neuroct)
     for name, summary in COMMANDS.items():
         # Only the called command is imported: the science libraries take far longer to load than the help to print
-        function = getattr(import_module(f"neuroct.cli.{name}"), name) if arguments[:1] == [name] else lambda: None
+        function = getattr(import_for_good(f"neuroct.cli.{name}"), name) if arguments[:1] == [name] else lambda: None
         app.command(name, short_help=summary, no_args_is_help=name != "demo")(function)
     try:
         app(arguments, prog_name="neuroct")

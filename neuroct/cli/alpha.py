@@ -7,7 +7,7 @@ import typer
 
 from neuroct.cli.console import print_values, print_warnings, progress_bar
 from neuroct.cli.options import Scan, Series
-from neuroct.runs import run_alpha
+from neuroct.runs.ventricles import run_alpha
 
 
 def alpha(

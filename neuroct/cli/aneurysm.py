@@ -14,7 +14,7 @@ from neuroct.cli.method import Training, with_method_options
 from neuroct.cli.options import Out, Series
 from neuroct.files.points import read_points
 from neuroct.report.rows import aneurysm_rows, as_text
-from neuroct.runs import run_aneurysm
+from neuroct.runs.aneurysm import run_aneurysm
 from neuroct.volume import RAS_TO_LPS
 
 COIL = re.compile(r"(?:(?P<sac>\d+):)?(?P<wire>\d*\.?\d+)x(?P<length>\d*\.?\d+)")

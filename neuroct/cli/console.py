@@ -4,20 +4,20 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from rich.console import Console
-from rich.progress import BarColumn, TaskProgressColumn, TextColumn
-from rich.progress import Progress as Bar
-
-from neuroct.progress import Progress
+from neuroct.progress import Progress, silent
 
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """Shown in a terminal only, and gone when the work ends."""
-    console, stage = Console(stderr=True), TextColumn("{task.description}", markup=False)
-    with Bar(
-        BarColumn(), TaskProgressColumn(), stage, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
+    if not sys.stderr.isatty():
+        yield silent
+        return
+    from rich import console, progress  # slow to import, for a script that has no use for it
+
+    stage = progress.TextColumn("{task.description}", markup=False)
+    columns = progress.BarColumn(), progress.TaskProgressColumn(), stage
+    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
         task = bar.add_task("", total=1)
         yield lambda stage, done: bar.update(task, description=stage, completed=done)
 

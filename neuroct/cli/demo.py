@@ -3,14 +3,14 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from neuroct.aneurysm.sac import QUANTITIES
 from neuroct.cli.console import print_values, print_warnings, progress_bar
 from neuroct.cli.options import Out
 from neuroct.files.nrrd import write_volume
 from neuroct.phantoms.angiogram import aneurysm_phantom
 from neuroct.phantoms.head import head_phantom
-from neuroct.quantity import VENTRICLE_QUANTITIES, Quantity, value_at
-from neuroct.runs import run_aneurysm, run_ventricles
+from neuroct.quantity import SAC_QUANTITIES, VENTRICLE_QUANTITIES, Quantity, value_at
+from neuroct.runs.aneurysm import run_aneurysm
+from neuroct.runs.ventricles import run_ventricles
 
 
 def demo(out: Out = Path("neuroct-demo")) -> None:
@@ -32,7 +32,7 @@ def _aneurysm(scan: Path, out: Path) -> None:
         record = run_aneurysm(scan, phantom.click_lps, out, progress=progress)
     keys = ("neck_mm", "width_mm", "depth_mm", "volume_mm3")
     print_values(
-        "Aneurysm", [_row(QUANTITIES[key], record["aneurysms"][0][key], getattr(phantom, key)) for key in keys]
+        "Aneurysm", [_row(SAC_QUANTITIES[key], record["aneurysms"][0][key], getattr(phantom, key)) for key in keys]
     )
     print_warnings(record["warnings"])
 

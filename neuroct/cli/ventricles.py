@@ -8,7 +8,7 @@ import typer
 from neuroct.cli.console import print_values, print_warnings, progress_bar
 from neuroct.cli.options import Alpha, Out, Scan, Series
 from neuroct.report.rows import as_text, ventricle_rows
-from neuroct.runs import run_ventricles
+from neuroct.runs.ventricles import run_ventricles
 from neuroct.ventricles import VentricleParameters
 
 DEFAULTS = VentricleParameters()

@@ -7,7 +7,7 @@ from neuroct.cli.console import print_values, print_warnings, progress_bar
 from neuroct.cli.method import Training, with_method_options
 from neuroct.cli.options import Out, Scan, Series
 from neuroct.quantity import VESSEL_QUANTITIES
-from neuroct.runs import run_vessels
+from neuroct.runs.aneurysm import run_vessels
 
 
 @with_method_options

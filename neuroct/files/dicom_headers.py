@@ -16,6 +16,7 @@ from pydicom.errors import BytesLengthException, InvalidDicomError
 from pydicom.uid import UID, ImplicitVRLittleEndian
 
 from neuroct.errors import InputError
+from neuroct.files.dicom_folder import is_dicom
 from neuroct.files.voxel_values import check_size
 
 # What pydicom raises on a file that is cut short or malformed
@@ -33,6 +34,7 @@ DAMAGE = (
     zlib.error,
 )
 MIN_PIXEL_MM = 1e-3
+ORIENTATION_TOLERANCE = 0.01  # in the dot products of its two unit vectors
 
 
 @dataclass(frozen=True)
@@ -68,16 +70,9 @@ class DicomSlice:
     scan_order: tuple[int, int]
 
 
-def is_dicom(path: Path) -> bool:
-    """Some archives export the bare data set, without preamble or file header: it starts with group 0008."""
-    with path.open("rb") as file:
-        start = file.read(256)
-    return start[128:132] == b"DICM" or (start.startswith(b"\x08\x00") and b"1.2.840.10008" in start)
-
-
 def read_slices(path: Path) -> list[DicomSlice]:
     """One slice, or the frames of an enhanced file. None of a scout, a report, a segmentation or a stray file."""
-    if not (path.is_file() and is_dicom(path)):
+    if not is_dicom(path):
         return []
     with path.open("rb") as file:
         header = pydicom.dcmread(file, stop_before_pixels=True, force=True)
@@ -113,17 +108,15 @@ def _slice(path: Path, frame: int, storage: PixelStorage, header: Any, groups: l
         return next((group[name][0] for group in groups if group.get(name)), header)
 
     measures, rescale = macro("PixelMeasuresSequence"), macro("PixelValueTransformationSequence")
-    spacing_mm = np.array(_get(measures, "PixelSpacing", (0, 0)), float)
-    along, down = np.array(_get(macro("PlaneOrientationSequence"), "ImageOrientationPatient"), float).reshape(2, 3)
-    if not (
-        spacing_mm.min() >= MIN_PIXEL_MM and np.allclose([along @ along, down @ down, along @ down], (1, 1, 0), 0, 0.01)
-    ):
+    orientation = _get(macro("PlaneOrientationSequence"), "ImageOrientationPatient")
+    steps_lps = _pixel_steps_lps(tuple(orientation), tuple(_get(measures, "PixelSpacing", (0, 0))))
+    if steps_lps is None:
         raise InputError(f"{path.name} has a pixel spacing of zero, or no valid orientation. Export the scan again.")
     return DicomSlice(
         path=path,
         frame=frame,
         origin_lps=np.asarray_chkfinite(_get(macro("PlanePositionSequence"), "ImagePositionPatient"), float).reshape(3),
-        pixel_steps_lps=np.array([down, along]) * spacing_mm[:, None],
+        pixel_steps_lps=steps_lps,
         shape=(int(_get(header, "Rows")), int(_get(header, "Columns"))),
         thickness_mm=float(_get(measures, "SliceThickness", 0)),
         slope=float(_get(rescale, "RescaleSlope") or 1),
@@ -136,6 +129,15 @@ def _slice(path: Path, frame: int, storage: PixelStorage, header: Any, groups: l
         modality=_get(header, "Modality", ""),
         scan_order=(int(_get(header, "AcquisitionNumber", 0)), int(_get(header, "InstanceNumber", 0))),
     )
+
+
+@lru_cache(maxsize=8)
+def _pixel_steps_lps(orientation: tuple[float, ...], spacing_mm: tuple[float, ...]) -> np.ndarray | None:
+    """The moves to the next row and the next column, unless they have no length or are not at right angles."""
+    along, down = np.array(orientation, float).reshape(2, 3)
+    is_square = np.allclose([along @ along, down @ down, along @ down], (1, 1, 0), 0, ORIENTATION_TOLERANCE)
+    lengths_mm = np.array(spacing_mm, float)
+    return np.array([down, along]) * lengths_mm[:, None] if is_square and lengths_mm.min() >= MIN_PIXEL_MM else None
 
 
 def _padding(header: pydicom.Dataset, storage: PixelStorage) -> int | None:

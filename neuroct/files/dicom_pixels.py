@@ -1,7 +1,6 @@
 """Decodes a DICOM series into Hounsfield units."""
 
 import warnings
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -16,6 +15,7 @@ from neuroct.errors import InputError
 from neuroct.files.dicom_headers import DAMAGE, DicomSlice, read_slices
 from neuroct.files.dicom_series import DicomSeries
 from neuroct.files.voxel_values import AIR_HU, check_size
+from neuroct.threads import map_in_threads
 
 BONE_HU = 3071  # the top of the 12-bit scale: padding above it cannot be mistaken for tissue
 
@@ -37,9 +37,8 @@ def _filled(voxels: np.ndarray, series: DicomSeries) -> np.ndarray:
     files: dict[Path, Planes] = {}
     for plane, one in zip(voxels, series.slices, strict=True):
         files.setdefault(one.path, []).append((plane, one))
-    threads = sitk.ProcessObject.GetGlobalDefaultNumberOfThreads()
-    with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(threads) as pool:
-        list(pool.map(_decode_file, files.values()))
+    with warnings.catch_warnings(action="ignore"):  # pydicom's remarks quote the values that it dislikes
+        map_in_threads(_decode_file, files.values())
     return voxels
 
 
@@ -93,5 +92,5 @@ def _rescale(pixels: np.ndarray, applied: tuple[float, float], one: DicomSlice, 
     elif int(pixels.max()) + intercept > np.iinfo(np.int16).max:
         raise OverflowError
     else:  # 16-bit sums wrap around, which does no harm where the result fits
-        plane[:] = np.maximum(pixels, max(AIR_HU - int(intercept), pixels.min().item()))
+        plane[:] = pixels.clip(min=AIR_HU - int(intercept))
         plane += int(intercept)

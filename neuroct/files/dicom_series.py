@@ -10,6 +10,7 @@ import numpy as np
 from scipy import ndimage
 
 from neuroct.errors import InputError
+from neuroct.files.dicom_folder import paths_to_search, stands_for_folder
 from neuroct.files.dicom_headers import DAMAGE, DicomSlice, read_description, read_slices
 from neuroct.slice_stack import POSITION_TOLERANCE_MM, SliceStack
 
@@ -50,13 +51,11 @@ class DicomSeries:
 
 def find_series(path: Path, number: str | None = None) -> DicomSeries:
     """The series with that number, or that of the given file, or else the folder's one axial CT series."""
-    whole_folder = path.is_dir() or path.name.upper() == "DICOMDIR"
-    folder = path if path.is_dir() else path.parent
-    slices, faults = _read_headers(sorted(folder.rglob("*") if whole_folder else folder.iterdir()))
+    slices, faults = _read_headers(paths_to_search(path))
     if path in faults:
         raise InputError(faults[path])
     series = _numbered(_series_in(slices))
-    if not whole_folder and number is None:
+    if not stands_for_folder(path) and number is None:
         own = {(one.series_uid, one.instance_uid) for one in slices if one.path == path}
         series = {
             key: found

@@ -6,7 +6,6 @@ import numpy as np
 import SimpleITK as sitk
 
 from neuroct.errors import InputError
-from neuroct.files.nifti import read_nifti
 from neuroct.files.stored_image import StoredImage, cut_short, zero_spacing
 from neuroct.files.voxel_values import check_size
 
@@ -20,6 +19,8 @@ def read_image(path: Path) -> StoredImage:
     reader.SetFileName(str(path))
     kind = reader.GetImageIOFromFileName(str(path))
     if kind == "NiftiImageIO":
+        from neuroct.files.nifti import read_nifti  # no other format needs VTK
+
         return read_nifti(path)
     try:
         reader.ReadImageInformation()

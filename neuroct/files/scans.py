@@ -1,19 +1,20 @@
-"""Reads a scan or a label map, whatever its format."""
+"""Reads a scan or a label map, whatever its format. A format's libraries are imported when it is first met."""
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from neuroct.errors import InputError
-from neuroct.files.dicom_headers import is_dicom
-from neuroct.files.dicom_pixels import read_pixels
-from neuroct.files.dicom_series import DicomSeries, find_series
-from neuroct.files.image_files import read_image
+from neuroct.files.dicom_folder import is_dicom
 from neuroct.files.native import silenced
 from neuroct.files.paths import reading
 from neuroct.files.voxel_values import is_label_map
 from neuroct.volume import Volume
+
+if TYPE_CHECKING:
+    from neuroct.files.dicom_series import DicomSeries
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +23,7 @@ class ScanFile:
 
     volume: Volume
     warnings: tuple[str, ...] = ()
-    dicom: DicomSeries | None = None
+    dicom: "DicomSeries | None" = None
 
 
 def read_scan(path: Path | str, series: str | None = None) -> ScanFile:
@@ -32,12 +33,7 @@ def read_scan(path: Path | str, series: str | None = None) -> ScanFile:
     """
     path = Path(path)
     with reading(path), silenced():
-        if path.is_dir() or is_dicom(path):
-            found = find_series(path, series)
-            voxels = read_pixels(found)
-            return ScanFile(found.stack.to_volume(voxels, labels=is_label_map(voxels)), found.warnings, found)
-        image = read_image(path)
-        return ScanFile(image.to_volume(path), image.warnings)
+        return _read_dicom(path, series) if path.is_dir() or is_dicom(path) else _read_image_file(path)
 
 
 def read_labels(path: Path | str) -> Volume:
@@ -48,3 +44,19 @@ def read_labels(path: Path | str) -> Volume:
     if not np.any(volume.voxels):
         raise InputError(f"{Path(path).name} is empty: every voxel is 0.")
     return volume
+
+
+def _read_dicom(path: Path, series: str | None) -> ScanFile:
+    from neuroct.files.dicom_pixels import read_pixels
+    from neuroct.files.dicom_series import find_series
+
+    found = find_series(path, series)
+    voxels = read_pixels(found)
+    return ScanFile(found.stack.to_volume(voxels, labels=is_label_map(voxels)), found.warnings, found)
+
+
+def _read_image_file(path: Path) -> ScanFile:
+    from neuroct.files.image_files import read_image
+
+    image = read_image(path)
+    return ScanFile(image.to_volume(path), image.warnings)

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from neuroct.aneurysm import AneurysmResult
-from neuroct.aneurysm.sac import QUANTITIES, Aneurysm
+from neuroct.aneurysm.sac import Aneurysm
 from neuroct.mesh import Mesh
-from neuroct.quantity import VESSEL_QUANTITIES
+from neuroct.quantity import SAC_QUANTITIES, VESSEL_QUANTITIES
 from neuroct.report.camera import AXIAL, CORONAL, FROM_ABOVE, SAGITTAL, Camera
 from neuroct.report.page import Report, render_page
 from neuroct.report.picture import Outline, Picture, Ruler
@@ -93,13 +93,12 @@ def _views(aneurysm: Aneurysm, colour: Colour, lumen: Mesh) -> list[Picture]:
 
 def _rulers(aneurysm: Aneurysm, camera: Camera) -> list[Ruler]:
     """The main calipers, but for those seen nearly end on."""
-    return [
-        Ruler.of(
-            caliper, camera, f"{QUANTITIES[key].label} {QUANTITIES[key].text(caliper.length_mm)}", RULER_COLOURS[key]
-        )
-        for key, caliper in aneurysm.calipers.items()
-        if key in RULER_COLOURS and caliper.projected_length_mm(camera.axes_lps[2]) > END_ON_SHARE * caliper.length_mm
-    ]
+    rulers = []
+    for key, caliper in aneurysm.calipers.items():
+        if key in RULER_COLOURS and caliper.projected_length_mm(camera.axes_lps[2]) > END_ON_SHARE * caliper.length_mm:
+            label = f"{SAC_QUANTITIES[key].label} {SAC_QUANTITIES[key].text(caliper.length_mm)}"
+            rulers.append(Ruler.of(caliper, camera, label, RULER_COLOURS[key]))
+    return rulers
 
 
 def _slices(aneurysm: Aneurysm, colour: Colour, lumen: Mesh, scan: Volume, window: Window) -> list[Picture]:

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from neuroct.aneurysm.sac import QUANTITIES
-from neuroct.quantity import PACKING_DENSITY, VENTRICLE_QUANTITIES, Quantity, value_at
+from neuroct.quantity import PACKING_DENSITY, SAC_QUANTITIES, VENTRICLE_QUANTITIES, Quantity, value_at
 from neuroct.ventricles import SPANS_OF_INDEX
 
 
@@ -50,7 +49,7 @@ def aneurysm_rows(values: Mapping[str, Any]) -> list[Row]:
             values["unmeasured"].get(key, ""),
             key in values["edited"],
         )
-        for key, quantity in (QUANTITIES | {"packing_density": PACKING_DENSITY}).items()
+        for key, quantity in (SAC_QUANTITIES | {"packing_density": PACKING_DENSITY}).items()
         if key in values
     ]
 

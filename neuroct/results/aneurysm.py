@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from neuroct.aneurysm import AneurysmResult
-from neuroct.aneurysm.sac import QUANTITIES, Aneurysm, Coil, View, packing_density
+from neuroct.aneurysm.sac import Aneurysm, Coil, View, packing_density
 from neuroct.files.markups import write_calipers
 from neuroct.files.meshes import write_mesh
 from neuroct.files.scans import ScanFile
 from neuroct.progress import Progress, silent
+from neuroct.quantity import SAC_QUANTITIES
 from neuroct.results.common import write_labels, write_report
 from neuroct.results.folder import replacing_result
 from neuroct.results.record import Record, caliper_record, new_record, write_record
@@ -76,7 +77,7 @@ def aneurysm_values(aneurysm: Aneurysm, notes: SacNotes | None = None) -> Record
         )
     unpacked = {"packing_density": "The sac has no volume."} if notes.coils and not volume_mm3 else {}
     return {
-        **{key: aneurysm.values[key] for key in QUANTITIES if key in aneurysm.values},
+        **{key: aneurysm.values[key] for key in SAC_QUANTITIES if key in aneurysm.values},
         **{f"{key}_interval": interval for key, interval in aneurysm.intervals.items()},
         **(
             {"packing_density": packing_density(notes.coils, volume_mm3) if volume_mm3 else None} if notes.coils else {}
@@ -105,7 +106,7 @@ def _write_geometry(draft: Path, result: AneurysmResult) -> None:
         if aneurysm.sac:
             meshes[f"sac_{number}"] = aneurysm.sac
         for key, caliper in aneurysm.calipers.items():
-            calipers.append((f"{segment.name} {QUANTITIES[key].label.lower()}", caliper, segment.colour))
+            calipers.append((f"{segment.name} {SAC_QUANTITIES[key].label.lower()}", caliper, segment.colour))
     for name, mesh in meshes.items():
         write_mesh(draft / f"{name}.vtp", mesh)
         write_mesh(draft / f"{name}.stl", mesh)

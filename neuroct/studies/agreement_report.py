@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-from neuroct.aneurysm.sac import QUANTITIES
 from neuroct.files.table_cells import Cell
 from neuroct.files.tables import plain_name
-from neuroct.quantity import VENTRICLE_QUANTITIES, Quantity
+from neuroct.quantity import SAC_QUANTITIES, VENTRICLE_QUANTITIES, Quantity
 from neuroct.report.page import render_page
 from neuroct.report.plots import figure_uri
 from neuroct.studies.agreement import AgreementStudy, Comparison
@@ -13,7 +12,7 @@ from neuroct.studies.bland_altman_plot import bland_altman_figure
 from neuroct.studies.output import write_study
 
 # A user's table holds numbers as they are shown, so a share that is stored from 0 to 1 cannot go by its Quantity.
-KNOWN = {plain_name(key): one for key, one in (QUANTITIES | VENTRICLE_QUANTITIES).items() if one.unit != "%"}
+KNOWN = {plain_name(key): one for key, one in (SAC_QUANTITIES | VENTRICLE_QUANTITIES).items() if one.unit != "%"}
 
 
 def summary_table(study: AgreementStudy) -> list[list[str]]:

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from neuroct.aneurysm.sac import QUANTITIES
 from neuroct.errors import InputError
-from neuroct.quantity import VENTRICLE_QUANTITIES, Quantity, value_at
+from neuroct.quantity import SAC_QUANTITIES, VENTRICLE_QUANTITIES, Quantity, value_at
 from neuroct.segments import sac_segment
 from neuroct.studies.repeatability import REPEATABILITY
 
@@ -112,7 +111,7 @@ def compare_results(earlier: Values, later: Values, pairs: Sequence[tuple[int, i
 
 def compare_aneurysm(earlier: Values, later: Values, name: str = "Aneurysm") -> Subject:
     """Growth is a neck, width or depth that is larger by at least 1 mm and by at least its repeatability."""
-    changes = _changes(QUANTITIES, earlier, later)
+    changes = _changes(SAC_QUANTITIES, earlier, later)
     lengths = [change for change in changes if change.key in GROWTH_KEYS]
     grown, shrunk = ([one for one in lengths if one.verdict is way] for way in (Verdict.LARGER, Verdict.SMALLER))
     if grown:

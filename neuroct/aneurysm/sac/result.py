@@ -9,27 +9,9 @@ from neuroct.aneurysm.sac.site import Site
 from neuroct.aneurysm.sac.viewing import View
 from neuroct.caliper import Caliper
 from neuroct.mesh import Mesh
-from neuroct.quantity import Quantity
+from neuroct.quantity import SAC_QUANTITIES
 
-QUANTITIES = {
-    "neck_mm": Quantity("Neck", "mm", 1),
-    "width_mm": Quantity("Width", "mm", 1),
-    "depth_mm": Quantity("Depth", "mm", 1),
-    "volume_mm3": Quantity("Volume", "mm³", 0),
-    "max_size_mm": Quantity("Maximum size", "mm", 1),
-    "neck_mean_diameter_mm": Quantity("Mean neck diameter", "mm", 1),
-    "parent_diameter_mm": Quantity("Parent vessel diameter", "mm", 1),
-    "area_mm2": Quantity("Surface area", "mm²", 0),
-    "aspect_ratio": Quantity("Aspect ratio", "", 2),
-    "dome_to_neck_ratio": Quantity("Dome-to-neck ratio", "", 2),
-    "size_ratio": Quantity("Size ratio", "", 2),
-    "undulation": Quantity("Undulation index", "", 2),
-    "ellipticity": Quantity("Ellipticity index", "", 2),
-    "non_sphericity": Quantity("Non-sphericity index", "", 2),
-    "fusiform_diameter_mm": Quantity("Fusiform diameter", "mm", 1),
-    "fusiform_length_mm": Quantity("Fusiform length", "mm", 1),
-}
-"""Every value's key, in the order in which to show them."""
+QUANTITIES = SAC_QUANTITIES
 
 
 @dataclass(frozen=True, eq=False)

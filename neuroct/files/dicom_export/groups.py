@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from neuroct.aneurysm.sac import QUANTITIES
-from neuroct.quantity import PACKING_DENSITY, VENTRICLE_QUANTITIES, Quantity
+from neuroct.quantity import PACKING_DENSITY, SAC_QUANTITIES, VENTRICLE_QUANTITIES, Quantity
 from neuroct.segments import VENTRICLES, Code, sac_segment
 from neuroct.ventricles import SPANS_OF_INDEX, Part
 
@@ -49,7 +48,7 @@ def groups_of(record: Mapping[str, Any]) -> list[Group]:
 
 def _sac_groups(number: int, sac: Mapping[str, Any], comments: list[str]) -> Iterator[Group]:
     """A group that refers to a segment may hold no coordinates, so the calipers get one of their own."""
-    segment, quantities = sac_segment(number), {**QUANTITIES, "packing_density": PACKING_DENSITY}
+    segment, quantities = sac_segment(number), {**SAC_QUANTITIES, "packing_density": PACKING_DENSITY}
     values = [
         Value(key, quantity, sac[key], sac.get(f"{key}_interval"))
         for key, quantity in quantities.items()

@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from neuroct.aneurysm.sac import QUANTITIES
 from neuroct.files.table_cells import Cell
-from neuroct.quantity import VENTRICLE_QUANTITIES, VESSEL_QUANTITIES, value_at
+from neuroct.quantity import SAC_QUANTITIES, VENTRICLE_QUANTITIES, VESSEL_QUANTITIES, value_at
 from neuroct.report.page import render_page
 from neuroct.results.record import Record
 from neuroct.studies.batch.case import Outcome, Status, Workflow
@@ -15,7 +14,7 @@ from neuroct.studies.output import write_study
 INDEX = "index.html"
 MAIN_SIZES = ("neck_mm", "width_mm", "depth_mm", "volume_mm3")  # these have intervals
 QUANTITIES_OF = {
-    Workflow.ANEURYSM: QUANTITIES,
+    Workflow.ANEURYSM: SAC_QUANTITIES,
     Workflow.VENTRICLES: VENTRICLE_QUANTITIES,
     Workflow.VESSELS: VESSEL_QUANTITIES,
 }
