@@ -16,7 +16,7 @@ from vtkmodules.vtkIOXML import vtkXMLPolyDataReader, vtkXMLPolyDataWriter
 
 from neuroct.errors import InputError
 from neuroct.files.mesh_lengths import is_complete
-from neuroct.files.native import silenced, succeeds
+from neuroct.files.native import reads_whole, succeeds
 from neuroct.files.paths import reading
 from neuroct.mesh import Mesh
 from neuroct.volume import RAS_TO_LPS
@@ -40,25 +40,27 @@ def is_mesh(path: Path) -> bool:
 
 
 def read_mesh(path: Path | str) -> Mesh:
-    """Triangles that share their points and face outwards. As in Slicer, a file is LPS unless it says SPACE=RAS."""
+    """The tidied surface. As in Slicer, a file is LPS unless it says SPACE=RAS."""
     path = Path(path)
     if path.suffix.lower() not in READERS:
         raise InputError(f"{path.name} is not a mesh. Give a VTP, VTK, STL, PLY or OBJ file.")
     header, reader = _header(path), READERS[path.suffix.lower()]()
     reader.SetFileName(str(path))
-    with silenced() as printed:
-        was_read = is_complete(path, header) and succeeds(reader, reader.Update)
-        printed.seek(0)
-        was_read &= b"Error reading" not in printed.read()  # the only sign that a .vtk file is cut short
+    was_read = is_complete(path, header) and reads_whole(reader)
     polydata = reader.GetOutput()
     if not was_read or not polydata.GetNumberOfPolys() + polydata.GetNumberOfStrips():
         raise InputError(f"{path.name} is damaged, or holds no surface. Export the mesh again.")
     space = polydata.GetFieldData().GetAbstractArray("SPACE")
     in_ras = space.GetValue(0) == "RAS" if space else b"SPACE=RAS" in header
-    triangles = vtkTriangleFilter(pass_lines=False, pass_verts=False)(polydata)
-    _check_points(path.name, Mesh.from_polydata(triangles))
-    mesh = _facing_outwards(_joined(triangles))
+    mesh = tidy_mesh(path.name, polydata)
     return Mesh(mesh.points_lps * RAS_TO_LPS, mesh.triangles) if in_ras else mesh
+
+
+def tidy_mesh(name: str, polydata: Any) -> Mesh:
+    """A surface from elsewhere as triangles that share their points and face outwards. `name` is for refusals."""
+    triangles = vtkTriangleFilter(pass_lines=False, pass_verts=False)(polydata)
+    _check_points(name, Mesh.from_polydata(triangles))
+    return _facing_outwards(_joined(triangles))
 
 
 def write_mesh(path: Path, mesh: Mesh) -> None:

@@ -6,20 +6,28 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from tempfile import TemporaryFile
 from threading import RLock
-from typing import IO, Any
+from typing import Any
 
 STDERR = 2
 _redirection = RLock()
 
 
 @contextmanager
-def silenced() -> Iterator[IO[bytes]]:
-    """Diverts to a scratch file what ITK, GDCM and VTK print: it holds paths, which may name the patient."""
-    with _redirection, TemporaryFile() as printed:
+def silenced() -> Iterator[Callable[[], bytes]]:
+    """Diverts to a scratch file what ITK, GDCM and VTK print: it holds paths, which may name the patient.
+
+    Gives a function that returns what has been printed.
+    """
+    with _redirection, TemporaryFile() as scratch:
+
+        def printed() -> bytes:
+            scratch.seek(0)
+            return scratch.read()
+
         sys.stderr.flush()
         original = os.dup(STDERR)
         try:
-            os.dup2(printed.fileno(), STDERR)
+            os.dup2(scratch.fileno(), STDERR)
             yield printed
         finally:
             os.dup2(original, STDERR)
@@ -33,3 +41,9 @@ def succeeds(algorithm: Any, step: Callable[[], object]) -> bool:
         source.AddObserver("ErrorEvent", lambda _, event: errors.append(event))
     step()
     return not errors and not algorithm.GetErrorCode()
+
+
+def reads_whole(reader: Any) -> bool:
+    """Runs a VTK reader. Those of the legacy .vtk format only print that a file is cut short."""
+    with silenced() as printed:
+        return succeeds(reader, reader.Update) and b"Error reading" not in printed()

@@ -9,13 +9,12 @@ from vtkmodules.vtkIOImage import vtkNIFTIImageReader
 
 from neuroct.errors import InputError
 from neuroct.files.native import succeeds
-from neuroct.files.stored_image import StoredImage, cut_short, zero_spacing
+from neuroct.files.stored_image import NO_ORIENTATION, StoredImage, cut_short, zero_spacing
 from neuroct.files.voxel_values import check_size
 from neuroct.volume import RAS_TO_LPS
 
 SCANNER_SPACE = 1  # a transform code: the patient's own coordinates, not a template's
 MM_PER_UNIT = {1: 1000.0, 3: 0.001}  # by the lowest three bits of xyzt_units; otherwise mm
-NO_ORIENTATION = "The file does not say how the patient lies, so left and right may be swapped."
 
 
 def read_nifti(path: Path) -> StoredImage:

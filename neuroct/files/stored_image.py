@@ -11,6 +11,7 @@ from neuroct.resample import even_volume
 from neuroct.volume import Volume
 
 MIN_VOXEL_MM3 = 1e-9
+NO_ORIENTATION = "The file does not say how the patient lies, so left and right may be swapped."
 
 
 @dataclass(frozen=True, eq=False)

@@ -110,6 +110,29 @@ def test_a_damaged_file_is_named_with_the_cause_and_nothing_is_printed(tmp_path,
     assert capfd.readouterr().err == ""
 
 
+@pytest.mark.parametrize("suffix", [".vtk", ".tif", ".mrc", ".gipl"])
+def test_a_format_without_orientation_says_so_and_is_refused_when_cut_short(tmp_path, suffix):
+    scan = read_scan(path := written(tmp_path / f"scan{suffix}"))
+    np.testing.assert_array_equal(scan.volume.voxels, SCAN.voxels)
+    assert "left and right" in scan.warnings[-1]
+    path.write_bytes(path.read_bytes()[:-2000])
+    with pytest.raises(InputError, match="cut short"):
+        read_scan(path)
+
+
+def test_a_vtk_image_in_text_keeps_its_place_and_is_refused_when_cut_short(tmp_path):
+    (path := tmp_path / "scan.vtk").write_text(
+        "# vtk DataFile Version 3.0\nscan\nASCII\nDATASET STRUCTURED_POINTS\nDIMENSIONS 24 20 6\n"
+        "SPACING 0.5 0.6 2.5\nORIGIN -40 12.5 100\nPOINT_DATA 2880\nSCALARS hu short 1\nLOOKUP_TABLE default\n"
+        + " ".join(map(str, SCAN.voxels.ravel()))
+        + "\n"
+    )
+    assert_same(read_scan(path).volume, SCAN)
+    path.write_bytes(path.read_bytes()[:-100])
+    with pytest.raises(InputError, match="cut short"):
+        read_scan(path)
+
+
 @pytest.mark.parametrize("suffix", [".nrrd", ".nii.gz"])
 def test_nan_is_refused(tmp_path, suffix):
     voxels = SCAN.voxels.astype(np.float32)
