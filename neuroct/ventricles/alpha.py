@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from neuroct.errors import InputError
-from neuroct.progress import Progress, silent
-from neuroct.ventricles.edits import corners_lps, labels_on
+from neuroct.progress import Progress, part_of, silent
 from neuroct.ventricles.fluid import find_fluid
 from neuroct.ventricles.head import find_head
 from neuroct.ventricles.parameters import ALPHA_RANGE
-from neuroct.ventricles.region import MARGIN_MM
+from neuroct.ventricles.regrid import corners_lps, cropped_to_labels, labels_on
+from neuroct.ventricles.slabs import slabs
 from neuroct.ventricles.snake import trace_outline
 from neuroct.ventricles.tissues import fit_tissues
 from neuroct.volume import Volume
@@ -34,27 +34,36 @@ def estimate_alpha(scan: Volume, outline: Volume, *, progress: Progress = silent
 
     The paper uses the inner layer alone, which reads too high on a blurred edge.
     """
-    scan = scan.in_axial_order()
-    progress("Finding the head", 0.0)
-    head = find_head(scan)
-    fluid = find_fluid(head)
-    progress("Fitting the mixture", 0.5)
+    scan, outline = scan.in_axial_order(), cropped_to_labels(outline)
     drawn = outline.with_voxels(outline.voxels != 0)
-    box = scan.box_around(corners_lps(drawn), MARGIN_MM)
+    head = find_head(scan, part_of(progress, 0, 0.4))
+    progress("Fitting the mixture", 0.4)
+    fluid = find_fluid(head)
     ventricles = labels_on(head.hu, drawn) & fluid.csf
     if not ventricles.any():
         raise InputError("The outline holds no CSF of this scan. Check that it was drawn on the same series.")
-    share = fit_tissues(scan, head, fluid, ventricles).shares(scan, box, denoise=False)
-    progress("Reading the outline", 0.8)
-    mask = labels_on(share, drawn)
-    mask[:, [0, -1]] = mask[:, :, [0, -1]] = False
-    edges = trace_outline(mask)
-    shares = np.clip(share.voxels.ravel()[[edges.inner, edges.outer]], -STRAY_SHARE, 1 + STRAY_SHARE).mean(axis=0)
-    slices = edges.inner // mask[0].size + box[0].start
+    progress("Fitting the mixture", 0.6)
+    tissues = fit_tissues(scan, head, fluid, ventricles)
+    pairs = _pixels_across(drawn, scan, part_of(progress, 0.8, 1))
+    shares = np.clip(tissues.noisy_shares(scan, pairs), -STRAY_SHARE, 1 + STRAY_SHARE).mean(axis=0)
+    slices = pairs[0][0]
     sums, counts = np.bincount(slices, shares), np.bincount(slices)
-    enough = np.flatnonzero(counts * share.spacing_mm[1:].mean() >= LEAST_OUTLINE_MM)
+    enough = np.flatnonzero(counts * scan.spacing_mm[1:].mean() >= LEAST_OUTLINE_MM)
     alpha = float(shares.mean())
     return AlphaEstimate(alpha, {int(at): float(sums[at] / counts[at]) for at in enough}, _warnings(alpha))
+
+
+def _pixels_across(drawn: Volume, scan: Volume, progress: Progress) -> tuple[np.ndarray, ...]:
+    """Indices into the scan, of shape (2, edges): the pixel inside each edge of the outline, and the one outside."""
+    box = scan.box_around(corners_lps(drawn), drawn.spacing_mm.max() + 2 * scan.spacing_mm[1:].max())
+    mask = labels_on(scan.crop(box), drawn)
+    mask[:, [0, -1]] = mask[:, :, [0, -1]] = False
+    pieces = []
+    for slab in slabs(mask.shape, "Reading the outline", progress):
+        edges = trace_outline(mask[slab])
+        pieces.append(np.array([edges.inner, edges.outer]) + slab.start * mask[0].size)
+    indices = np.unravel_index(np.concatenate(pieces, axis=1), mask.shape)
+    return tuple(along + part.start for along, part in zip(indices, box, strict=True))
 
 
 def _warnings(alpha: float) -> tuple[str, ...]:

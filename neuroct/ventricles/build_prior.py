@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import SimpleITK as sitk
+from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
 from neuroct.grids import block_means, box_of
@@ -29,12 +30,14 @@ INTRACRANIAL = (*range(1, 500), 514)
 LEFT_BRAIN, RIGHT_BRAIN = (2, 3), (41, 42)
 ROUNDS = 2
 INVERSIONS = 3  # fixed-point steps towards the inverse of a warp
-SMOOTHING_MM = 1.0
+INVERSION_DAMPING = 0.85
+SMOOTHING_MM, SKULL_SMOOTHING_MM = 1.0, 1.5
+TYPICAL = 0.4  # the probability at the wall of a typical ventricle
 
 
 @dataclass(frozen=True, eq=False)
 class LabelledHead:
-    """`shares` follows the fields of `Prior`. `upright` is the pose that the labels themselves give."""
+    """`shares` follows the probabilities of `Prior`. `upright` is the pose that the labels themselves give."""
 
     shares: list[Volume]
     upright: Pose
@@ -77,15 +80,26 @@ def _mean(heads: Sequence[LabelledHead], warps: Sequence[Warp], inversions: int)
     total = np.zeros((len(heads[0].shares), *GRID.shape), np.float32)
     for head, warp in zip(heads, warps, strict=True):
         posed_lps = warp.pose.to_patient(points)
-        total[0] += head.shares[0].sample(posed_lps) * head.shares[0].contains(posed_lps)
-        inside = head.shares[0].sample(posed_lps, order=0) > 0
+        intracranial, *kinds_of_csf = head.shares
+        total[0] += intracranial.sample(posed_lps) * intracranial.contains(posed_lps)
+        inside = intracranial.sample(posed_lps, order=0) > 0
         source_lps = posed_lps[inside]
         for _ in range(inversions):
-            source_lps += 0.85 * (posed_lps[inside] - warp.pose.to_patient(warp.to_prior(source_lps)))
-        for mean, share in zip(total[1:], head.shares[1:], strict=True):
+            source_lps += INVERSION_DAMPING * (posed_lps[inside] - warp.pose.to_patient(warp.to_prior(source_lps)))
+        for mean, share in zip(total[1:], kinds_of_csf, strict=True):
             mean[inside] += share.sample(source_lps)
     symmetric = (total + total[..., ::-1]) / (2 * len(heads))
-    return Prior(*(blur(mean, GRID.spacing_mm, SMOOTHING_MM) for mean in symmetric))
+    maps = [blur(mean, GRID.spacing_mm, SMOOTHING_MM) for mean in symmetric]
+    return Prior(*maps, *_distances_mm(intracranial=maps[0], lateral=maps[1]))
+
+
+def _distances_mm(intracranial: np.ndarray, lateral: np.ndarray) -> list[Volume]:
+    inside = intracranial > 0.5
+    steps = ndimage.distance_transform_edt(~inside) - ndimage.distance_transform_edt(inside)
+    steps -= np.sign(steps) / 2  # the table lies between two voxels
+    beyond_skull_mm = blur(steps * GRID.spacing_mm[0], GRID.spacing_mm, SKULL_SMOOTHING_MM)
+    beyond_lateral_mm = ndimage.distance_transform_edt(lateral < TYPICAL, GRID.spacing_mm)
+    return [block_means(GRID.with_voxels(field), np.full(3, 2)) for field in (beyond_skull_mm, beyond_lateral_mm)]
 
 
 def main() -> None:

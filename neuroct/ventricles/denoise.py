@@ -4,9 +4,11 @@ import numpy as np
 
 from neuroct.grids import block_means, block_sizes
 from neuroct.separable import apply_each, blur, gaussian_matrix
+from neuroct.ventricles.regrid import interpolated
 from neuroct.volume import Volume
 
-MM_PER_ROOT_HU = 0.42
+MM_PER_ROOT_HU = 0.42  # the light blur grows with the root of the noise
+LIGHT_RANGE_MM = (0.2, 1.5)
 ACROSS_SLICES = 0.7  # of the blur within them
 RESTORED = 1.3  # adding back the blur of what a blur took keeps the profile of an edge, on which alpha depends
 FLAT_SIGMA_MM = np.array([0.7, 1.3, 1.3])
@@ -16,9 +18,7 @@ FLAT_GRID_MM = 0.9
 
 def denoised(hu: Volume, noise_hu: float) -> np.ndarray:
     """Lee's filter: a light blur at edges, and a heavier one where the image is flat, as along a sloping wall."""
-    light_mm = np.clip(MM_PER_ROOT_HU * np.sqrt(noise_hu), 0.2, 1.5) * np.array([ACROSS_SLICES, 1, 1])
-    once = [gaussian_matrix(*axis) for axis in zip(hu.shape, hu.spacing_mm, light_mm, strict=True)]
-    light = hu.with_voxels(apply_each([matrix + RESTORED * (matrix - matrix @ matrix) for matrix in once], hu.voxels))
+    light = _lightly_blurred(hu, noise_hu)
     coarse = block_means(light, block_sizes(light, FLAT_GRID_MM))
     mean = blur(coarse.voxels, coarse.spacing_mm, FLAT_SIGMA_MM)
     variance = blur((coarse.voxels - mean) ** 2, coarse.spacing_mm, FLAT_SIGMA_MM)
@@ -29,11 +29,7 @@ def denoised(hu: Volume, noise_hu: float) -> np.ndarray:
     return result
 
 
-def interpolated(coarse: Volume, fine: Volume) -> np.ndarray:
-    """Linear interpolation between grids whose axes are parallel."""
-    starts, steps = coarse.lps_to_index(fine.origin_lps), fine.spacing_mm / coarse.spacing_mm
-    matrices = []
-    for start, step, size, coarse_size in zip(starts, steps, fine.shape, coarse.shape, strict=True):
-        places = np.clip(start + step * np.arange(size), 0, coarse_size - 1)
-        matrices.append(np.maximum(1 - np.abs(places[:, None] - np.arange(coarse_size)), 0).astype(np.float32))
-    return apply_each(matrices, coarse.voxels)
+def _lightly_blurred(hu: Volume, noise_hu: float) -> Volume:
+    sigma_mm = np.clip(MM_PER_ROOT_HU * np.sqrt(noise_hu), *LIGHT_RANGE_MM) * np.array([ACROSS_SLICES, 1, 1])
+    blurs = map(gaussian_matrix, hu.shape, hu.spacing_mm, sigma_mm)
+    return hu.with_voxels(apply_each([once + RESTORED * (once - once @ once) for once in blurs], hu.voxels))

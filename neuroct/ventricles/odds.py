@@ -51,7 +51,7 @@ def find_odds(net: Net, fluid: Fluid, warp: Warp, prior: Prior) -> Odds:
     )
     beyond_mm = prior.beyond_lateral_mm.sample(places)
     beyond_enlarged_mm = np.maximum(beyond_mm - _enlargement_mm(fluid, warp, prior)[(places[:, 0] < 0).astype(int)], 0)
-    near_lateral, near_midline = (field.sample(places) for field in prior.near_ventricles)
+    near_lateral, near_midline = prior.near_lateral.sample(places), prior.near_midline.sample(places)
     twin_mm = _twin_distances_mm(net, warp, (lateral > 0.1) | ((net.openness > CYST_OPENNESS) & (net.wideness == 1)))
     lopsided = (twin_mm > NEAR_TWIN_MM) & (net.wideness > 0) & ~is_blood
     large = lopsided & (net.openness > CYST_OPENNESS) & (beyond_enlarged_mm > FADE_MM)

@@ -6,14 +6,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from neuroct.grids import box_of, grow
+from neuroct.progress import Progress, silent
 from neuroct.ventricles.anatomy import Anatomy
 from neuroct.ventricles.fluid import Fluid
 from neuroct.ventricles.mixture import Mixture
+from neuroct.ventricles.regrid import labels_on
 from neuroct.ventricles.tissues import Tissues
 from neuroct.volume import Box, Volume
 
 MARGIN_MM = 6.0
-CLEAR_PIXELS = 3
+CLEAR_PIXELS = 3  # at the edges of each slice, so that every pixel of an outline has its neighbours
 OTHER_FLUID = 5  # a label beside those of the parts
 LEAST_PURITY = 0.5
 
@@ -32,16 +34,23 @@ class Region:
     mixtures: Mixture
 
 
-def region_around(scan: Volume, fluid: Fluid, anatomy: Anatomy, tissues: Tissues, also_lps: ArrayLike = ()) -> Region:
+def region_around(
+    scan: Volume,
+    fluid: Fluid,
+    anatomy: Anatomy,
+    tissues: Tissues,
+    also_lps: ArrayLike = (),
+    progress: Progress = silent,
+) -> Region:
     """The box takes in `also_lps` too."""
-    corners = np.transpose([[part.start, part.stop - 1] for part in box_of(anatomy.csf)])
-    points_lps = np.r_[fluid.share.index_to_lps(corners), np.reshape(also_lps, (-1, 3))]
-    box = scan.box_around(points_lps, MARGIN_MM + scan.spacing_mm[0] / 2)
-    share = tissues.shares(scan, box)
-    owners = _nearest(fluid.share.with_voxels(_owners(anatomy.csf, fluid.csf)), share)
-    foreign, territory = owners == OTHER_FLUID, np.zeros_like(owners)
-    inner = np.s_[:, CLEAR_PIXELS:-CLEAR_PIXELS, CLEAR_PIXELS:-CLEAR_PIXELS]
-    territory[inner] = (owners * ~foreign)[inner]
+    ends_lps = fluid.share.crop(box_of(anatomy.csf)).ends_lps
+    box = scan.box_around(np.r_[ends_lps, np.reshape(also_lps, (-1, 3))], MARGIN_MM + scan.spacing_mm[0] / 2)
+    share = tissues.shares(scan, box, progress)
+    territory = labels_on(share, fluid.share.with_voxels(_owners(anatomy.csf, fluid.csf)))
+    foreign = territory == OTHER_FLUID
+    territory *= ~foreign
+    edges = np.r_[:CLEAR_PIXELS, -CLEAR_PIXELS:0]
+    territory[:, edges] = territory[:, :, edges] = 0
     for part in anatomy.bloody_parts(fluid.share):
         _discount_stain(share.voxels, territory == part)
     return Region(box, share, territory, foreign, tissues.mixtures.rows(box[0]))
@@ -54,15 +63,6 @@ def _owners(parts: np.ndarray, csf: np.ndarray) -> np.ndarray:
         owners = np.where(owners > 0, owners, grow(owners % OTHER_FLUID, steps))
         owners = grow(owners, steps, within=owners == 0)
     return owners
-
-
-def _nearest(coarse: Volume, fine: Volume) -> np.ndarray:
-    """Labels from one grid on another whose axes are parallel."""
-    labels, starts, steps = coarse.voxels, coarse.lps_to_index(fine.origin_lps), fine.spacing_mm / coarse.spacing_mm
-    for axis in (2, 1, 0):
-        indices = np.rint(starts[axis] + steps[axis] * np.arange(fine.shape[axis])).astype(int)
-        labels = labels.take(indices, axis, mode="clip")
-    return labels
 
 
 def _discount_stain(share: np.ndarray, part: np.ndarray) -> None:

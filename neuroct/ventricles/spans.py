@@ -4,7 +4,7 @@ import numpy as np
 from scipy import ndimage
 
 from neuroct.caliper import Caliper
-from neuroct.grids import shrink
+from neuroct.grids import block_sizes, shrink
 from neuroct.ventricles.head import SOFT_TISSUE_HU, Head
 from neuroct.ventricles.indices import Indices, Span
 from neuroct.ventricles.parts import Part
@@ -18,11 +18,12 @@ ATRIUM_BEHIND_MM = 30.0  # of the prior's origin; temporal horns lie in front of
 LEAST_HORN_MM3 = 30.0
 CRUMB = 0.001  # of the ventricles
 STEP_MM = 0.25
+FINEST_MM = 0.45
 
 
 def place_calipers(scan: Volume, head: Head, pose: Pose, labels: Volume, blood: np.ndarray) -> Indices:
     """`blood` holds the labels of blood in the ventricles, on the coarse grid. Calipers span it too."""
-    labels = _without_crumbs(labels)
+    labels = _without_crumbs(labels.crop(tuple(np.s_[::step] for step in block_sizes(labels, FINEST_MM))))
     origin = pose.to_patient(np.zeros(3)) @ pose.rotation.T
     left, right, third = (
         np.r_[_points(labels, part), _points(head.hu.with_voxels(blood), part)] @ pose.rotation.T

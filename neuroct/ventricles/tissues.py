@@ -4,15 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from neuroct.grids import grow
+from neuroct.grids import block_sizes, grow
+from neuroct.progress import Progress, part_of
 from neuroct.separable import blur
-from neuroct.ventricles.denoise import denoised, interpolated
+from neuroct.ventricles.denoise import denoised
 from neuroct.ventricles.fluid import BLOOD_ABOVE_MEAN_HU, CONTRAST_HU, LEAST_SHARE, Fluid
 from neuroct.ventricles.head import Head
 from neuroct.ventricles.mixture import BRAIN, CSF, Mixture, fit_mixture, histogram
 from neuroct.ventricles.partial_volume import csf_share
+from neuroct.ventricles.regrid import coarsened, interpolated
 from neuroct.volume import Box, Volume
 
+FINEST_MM = 0.5  # denoising leaves no detail that finer voxels could show
 NEAR_MM = 2.0  # the brain beside a wall is averaged over about this distance
 LEAST_CONTRAST_HU = 10.0
 PUREST_MM3, SURROUNDINGS_MM = 250.0, 1.7
@@ -34,15 +37,31 @@ class Tissues:
     brain_hu: Volume
     noise_hu: float
 
-    def shares(self, scan: Volume, box: Box, denoise: bool = True) -> Volume:
-        """Each voxel's place between the CSF of its slice and the brain beside it."""
-        part, means = scan.crop(box), self.mixtures.means_hu[box[0], :, None, None].astype(np.float32)
-        limits = (means[:, CSF] - BEYOND_TISSUES_HU, means[:, BRAIN] + BEYOND_TISSUES_HU)
-        hu = np.clip(part.voxels, *limits, dtype=np.float32)
-        if denoise:
-            hu = denoised(part.with_voxels(hu), self.noise_hu)
-        brain_hu = np.maximum(interpolated(self.brain_hu, part), means[:, CSF] + np.float32(LEAST_CONTRAST_HU))
-        return part.with_voxels(csf_share(hu, means[:, CSF], brain_hu))
+    def shares(self, scan: Volume, box: Box, progress: Progress) -> Volume:
+        """Each voxel's place between the CSF of its slice and the brain beside it, once the noise is taken out."""
+        stage, part = "Finding each voxel's share of CSF", scan.crop(box)
+        block = block_sizes(part, FINEST_MM)
+        hu = coarsened(part, block, stage, part_of(progress, 0, 0.2))
+        slices = box[0].start + block[0] // 2 + block[0] * np.arange(hu.shape[0])
+        means_hu = self.mixtures.means_hu[slices, :, None, None].astype(np.float32)
+        csf_hu = means_hu[:, CSF]
+        np.clip(hu.voxels, csf_hu - BEYOND_TISSUES_HU, means_hu[:, BRAIN] + BEYOND_TISSUES_HU, out=hu.voxels)
+        progress(stage, 0.2)
+        smooth_hu = denoised(hu, self.noise_hu)
+        progress(stage, 0.6)
+        share = hu.with_voxels(_share(smooth_hu, csf_hu, interpolated(self.brain_hu, hu)))
+        if hu.shape == part.shape:
+            return share
+        return part.with_voxels(interpolated(share, part, stage, part_of(progress, 0.7, 1)))
+
+    def noisy_shares(self, scan: Volume, voxels: tuple[np.ndarray, ...]) -> np.ndarray:
+        """The shares of some of the scan's voxels, as it shows them."""
+        brain_hu = self.brain_hu.sample(scan.index_to_lps(np.stack(voxels, axis=-1)))
+        return _share(scan.voxels[voxels], self.mixtures.means_hu[voxels[0], CSF], brain_hu)
+
+
+def _share(hu: np.ndarray, csf_hu: np.ndarray, brain_hu: np.ndarray) -> np.ndarray:
+    return csf_share(hu, csf_hu, np.maximum(brain_hu, csf_hu + LEAST_CONTRAST_HU))
 
 
 def fit_tissues(scan: Volume, head: Head, fluid: Fluid, ventricles: np.ndarray) -> Tissues:

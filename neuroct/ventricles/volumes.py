@@ -7,6 +7,7 @@ from neuroct.ventricles.fluid import Fluid
 from neuroct.ventricles.head import Head
 from neuroct.ventricles.parts import Part
 from neuroct.ventricles.region import Region
+from neuroct.ventricles.slabs import slab_boxes, slabs
 from neuroct.volume import Volume
 
 RIM_MM = 1.4
@@ -16,8 +17,12 @@ BONE_HU = (400, 1400)
 
 def with_rim(labels: Volume) -> np.ndarray:
     """The mask and the voxels over which the scanner spreads its CSF. A thick slice smears a sloping wall farther."""
-    across = steps_for(labels, RIM_MM)[0]
-    return grow(grow(labels.voxels > 0, _in_plane(labels, max(RIM_MM, labels.spacing_mm[0]))), (across, 0, 0))
+    along = _in_plane(labels, max(RIM_MM, labels.spacing_mm[0]))
+    across = steps_for(labels, RIM_MM) * np.array([1, 0, 0])
+    reached = np.zeros(labels.shape, bool)
+    for box in slab_boxes(labels.voxels, along + across):
+        reached[box] |= grow(grow(labels.voxels[box] > 0, along), across)
+    return reached
 
 
 def counted_after_edit(region: Region, edited: Volume, automatic: np.ndarray) -> np.ndarray:
@@ -35,9 +40,12 @@ def counted_after_edit(region: Region, edited: Volume, automatic: np.ndarray) ->
 
 def share_volumes_ml(share: Volume, counted: np.ndarray) -> dict[str, float]:
     """The sum of CSF shares for each part. `counted` holds the parts' labels."""
-    voxels = np.flatnonzero(counted > 0)
-    shares = np.clip(share.voxels.ravel()[voxels], -NOISE_SHARE, 1 + NOISE_SHARE)
-    return _by_part(np.bincount(counted.ravel()[voxels], shares, len(Part) + 1)[1:].clip(0) * share.voxel_mm3)
+    sums = np.zeros(len(Part) + 1)
+    for slab in slabs(counted.shape):
+        inside = counted[slab] > 0
+        shares = np.clip(share.voxels[slab][inside], -NOISE_SHARE, 1 + NOISE_SHARE)
+        sums += np.bincount(counted[slab][inside], shares, len(sums))
+    return _by_part(sums[1:].clip(0) * share.voxel_mm3)
 
 
 def share_map(share: Volume, counted: np.ndarray, volume_ml: float) -> Volume:

@@ -6,21 +6,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from neuroct.errors import InputError
-from neuroct.progress import Progress, silent
+from neuroct.progress import Progress, part_of, silent
 from neuroct.ventricles.anatomy import find_anatomy
 from neuroct.ventricles.cautions import index_warnings, scan_warnings, volume_warnings
 from neuroct.ventricles.corrections import Points
 from neuroct.ventricles.coverage import find_coverage
-from neuroct.ventricles.edits import corners_lps, labels_on
 from neuroct.ventricles.fluid import find_fluid, with_stained_csf
 from neuroct.ventricles.head import find_head
 from neuroct.ventricles.indices import Indices
-from neuroct.ventricles.outline import Stage, outline_stages
+from neuroct.ventricles.outline import Stage, Stages, outline_stages
 from neuroct.ventricles.parameters import VentricleParameters
 from neuroct.ventricles.parts import Part
 from neuroct.ventricles.pose import find_pose
 from neuroct.ventricles.prior import Prior, load_prior
 from neuroct.ventricles.region import region_around
+from neuroct.ventricles.regrid import corners_lps, cropped_to_labels, labels_on
 from neuroct.ventricles.result import Analysis, VentricleResult
 from neuroct.ventricles.spans import place_calipers
 from neuroct.ventricles.tissues import fit_tissues
@@ -48,8 +48,7 @@ def measure_ventricles(
     """Segment and measure the ventricles. Each optional point adds or removes the pocket of CSF that it lies in."""
     scan, prior = scan.in_axial_order(), prior or load_prior()
     points = Points(np.reshape(ventricle_lps, (-1, 3)), np.reshape(not_ventricle_lps, (-1, 3)))
-    progress("Finding the head", 0.0)
-    head = find_head(scan)
+    head = find_head(scan, part_of(progress, 0, 0.15))
     progress("Fitting the mixture", 0.15)
     fluid = find_fluid(head)
 
@@ -64,12 +63,10 @@ def measure_ventricles(
     if not anatomy.csf.any():
         raise InputError("No ventricle was found in this scan. If it shows one, place a ventricle point in it.")
 
-    progress("Finding each voxel's share of CSF", 0.65)
+    progress("Fitting each slice's mixture", 0.6)
     tissues = fit_tissues(scan, head, fluid, anatomy.csf > 0)
-    progress("Finding each voxel's share of CSF", 0.7)
-    region = region_around(scan, fluid, anatomy, tissues)
-    progress("Drawing the outline", 0.8)
-    stages = outline_stages(region, DEFAULTS)
+    region = region_around(scan, fluid, anatomy, tissues, progress=part_of(progress, 0.65, 0.8))
+    stages = outline_stages(region, DEFAULTS, part_of(progress, 0.8, 0.9))
 
     progress("Measuring", 0.9)
     walls = region.share.with_voxels(region.territory * stages[Stage.SNAKE])  # calipers end there, whatever alpha is
@@ -78,7 +75,10 @@ def measure_ventricles(
     skull_ml = intracranial_volume_ml(head, fluid) if coverage.whole_skull else None
     warnings = scan_warnings(scan, head, fluid, pose, prior, anatomy, coverage)
     analysis = Analysis(scan, head, fluid, pose, anatomy, coverage, tissues, region, indices, skull_ml, warnings)
-    return _outlined(analysis, parameters, stages if parameters == DEFAULTS else outline_stages(region, parameters))
+    if parameters != DEFAULTS:
+        stages = outline_stages(region, parameters, part_of(progress, 0.92, 0.96))
+    progress("Measuring", 0.96)
+    return _outlined(analysis, parameters, stages)
 
 
 def with_parameters(result: VentricleResult, parameters: VentricleParameters) -> VentricleResult:
@@ -88,7 +88,9 @@ def with_parameters(result: VentricleResult, parameters: VentricleParameters) ->
 
 def with_labels(result: VentricleResult, labels: Volume) -> VentricleResult:
     """Measure labels that the user has edited, on any grid. Values that are not those of `Part` are ignored."""
-    labels = labels.with_voxels(np.where(np.isin(labels.voxels, list(Part)), labels.voxels, 0).astype(np.uint8))
+    labels = cropped_to_labels(labels)
+    parts = sum((labels.voxels == part.value) * np.uint8(part) for part in Part)
+    labels = cropped_to_labels(labels.with_voxels(parts))
     old, corners = result.analysis, corners_lps(labels)
     region = old.region
     if not region.share.contains(corners).all():
@@ -102,7 +104,7 @@ def with_labels(result: VentricleResult, labels: Volume) -> VentricleResult:
     return _measured(replace(old, region=region), result.parameters, stages, edited, counted, indices)
 
 
-def _outlined(analysis: Analysis, parameters: VentricleParameters, stages: dict[Stage, np.ndarray]) -> VentricleResult:
+def _outlined(analysis: Analysis, parameters: VentricleParameters, stages: Stages) -> VentricleResult:
     region = analysis.region
     labels = region.share.with_voxels(region.territory * stages[Stage.SNAKE])
     return _measured(analysis, parameters, stages, labels, region.territory * with_rim(labels), analysis.indices)
@@ -111,7 +113,7 @@ def _outlined(analysis: Analysis, parameters: VentricleParameters, stages: dict[
 def _measured(
     analysis: Analysis,
     parameters: VentricleParameters,
-    stages: dict[Stage, np.ndarray],
+    stages: Stages,
     labels: Volume,
     counted: np.ndarray,
     indices: Indices,

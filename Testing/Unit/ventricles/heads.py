@@ -6,7 +6,7 @@ import numpy as np
 
 from neuroct.phantoms.head import head_phantom
 from neuroct.ventricles import measure_ventricles
-from neuroct.ventricles.edits import labels_on
+from neuroct.ventricles.regrid import labels_on
 
 FOURTH_LPS = (0, 30, -33)
 

@@ -5,8 +5,8 @@ import SimpleITK as sitk
 from neuroct.grids import shrink
 from neuroct.ventricles import measure_ventricles
 from neuroct.ventricles.build_prior import build_prior, read_head
-from neuroct.ventricles.edits import labels_on
 from neuroct.ventricles.prior import BUNDLED, load_prior
+from neuroct.ventricles.regrid import labels_on
 from Testing.Unit.ventricles.heads import dice, measured
 
 
