@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from AneurysmSegmentationLib import display, maps, markups, outputs, segments, stored, training
+from AneurysmSegmentationLib import display, maps, markups, outputs, stored, training
 from AneurysmSegmentationLib.parameters import Request, click_list, move_points_with_scan, remove_click
 from AneurysmSegmentationLib.runs import Run
 from AneurysmSegmentationLib.sacs import CALIPER_KEYS, PLANE, Sac, read_sacs
@@ -17,8 +17,10 @@ from neuroct.aneurysm import AneurysmParameters, Tissue, TrainingSet
 from neuroct.aneurysm.sac import Coil, View
 from neuroct.errors import InputError
 from neuroct.results.record import Record
+from neuroct.scene import edits
 from neuroct.scene.case import Case
 from neuroct.scene.frames import ras_to_lps
+from neuroct.scene.records import with_warning
 from neuroct.scene.task import Task
 from neuroct.studies.ratings import append_ratings
 
@@ -91,7 +93,7 @@ class AneurysmSegmentationLogic:
         points, loaded = training.placed_points(case), training.loaded_set(case)
         if source.is_lumen or not any(map(len, points.values())):
             raise InputError("There are no training points in this scan. Place some first.")
-        return Task(lambda _progress: training.add_to_file(Path(path), source.scan, points, loaded), lambda x: x)
+        return Task(lambda _progress: training.add_to_file(Path(path), source.scan, points, loaded))
 
     # Results
 
@@ -106,7 +108,7 @@ class AneurysmSegmentationLogic:
             raise InputError(_WOULD_DISCARD)
         if Request.of(case).is_empty:
             return Task(lambda _progress: None, lambda _nothing: stored.clear(case))
-        edited, moved = segments.has_edits(case) and not discard_edits, self.outdated(scan) == SCAN_CHANGED
+        edited, moved = edits.has_edits(case) and not discard_edits, self.outdated(scan) == SCAN_CHANGED
         if moved:
             move_points_with_scan(case)
         task = self.session.measuring(case, edited=edited, keep_corrections=not moved)
@@ -116,8 +118,7 @@ class AneurysmSegmentationLogic:
         """The values as in `result.json`, or None before the first run. A warning says if they are out of date."""
         if not stored.has_result(case := self.case(scan)):
             return None
-        record, outdated = case.get("record"), self.outdated(scan)
-        return record | {"warnings": [outdated] * bool(outdated) + record["warnings"]}
+        return with_warning(case.get("record"), self.outdated(scan))
 
     def outdated(self, scan: Any) -> str | None:
         """Why the values do not describe what is in the scene, if they do not."""
@@ -127,8 +128,8 @@ class AneurysmSegmentationLogic:
         """Whether `measure` needs `discard_edits`."""
         case = self.case(scan)
         if Request.of(case).is_empty:
-            return segments.has_edits(case)
-        corrections = segments.has_edits(case) or any(sac.holds_work for sac in read_sacs(case))
+            return edits.has_edits(case)
+        corrections = edits.has_edits(case) or any(sac.holds_work for sac in read_sacs(case))
         return corrections and self.outdated(scan) == SCAN_CHANGED
 
     def is_lumen(self, scan: Any) -> bool:

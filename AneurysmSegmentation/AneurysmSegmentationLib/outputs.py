@@ -31,7 +31,7 @@ def exporting(case: Case, restore: Callable[[Progress], Run], folder: Path | str
             progress=part_of(progress, _RESTORED, 1),
         )
 
-    return Task(write, lambda record: record)
+    return Task(write)
 
 
 def pinned_lengths(case: Case, index: int, sac: Sac, *, projected: bool) -> dict[str, float]:

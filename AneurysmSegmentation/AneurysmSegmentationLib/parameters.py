@@ -1,6 +1,6 @@
 """What the user has asked for in one scan: clicks, region, training and the method's parameters."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -47,7 +47,7 @@ class Request:
         return {
             "clicks_lps": self.clicks_lps,
             "places_lps": [self.region_lps, *self.points.values()],
-            "settings": {"all_vessels": self.all_vessels, **asdict(self.parameters), **self.training},
+            "settings": {"all_vessels": self.all_vessels, **vars(self.parameters), **self.training},
         }
 
     def same_clicks(self, stored: dict[str, Any]) -> bool:

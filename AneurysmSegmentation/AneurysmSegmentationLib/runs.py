@@ -86,7 +86,7 @@ def segment(
 
 def measure_given(source: Source, request: Request, progress: Progress) -> Run:
     """A lumen from elsewhere."""
-    lumen, started = source.content if isinstance(source.content, Mesh) else source.scan, time.perf_counter()
+    lumen, started = source.lumen, time.perf_counter()
     result = measure_lumen(lumen, request.clicks_lps, progress=progress)
     return Run(source, request, result, time.perf_counter() - started)
 

@@ -22,13 +22,13 @@ ANGIOGRAM_WINDOW_HU = (-100.0, 500.0)
 
 def add_aneurysm_phantom(scene: Any, growth_mm: float = 0.0, *, vein: bool = False) -> Any:
     """`growth_mm` widens the first sac. With `vein`, one as bright as the artery touches its dome."""
-    node = add_volume(scene, "AneurysmPhantom", _phantom(growth_mm, vein))
+    node = add_volume(scene, "AneurysmPhantom", aneurysm_phantom(growth_mm, vein=vein))
     set_window(node, *ANGIOGRAM_WINDOW_HU)
     return node
 
 
 @cache
-def _phantom(growth_mm: float, vein: bool) -> Volume:
+def aneurysm_phantom(growth_mm: float = 0.0, *, vein: bool = False) -> Volume:
     grid, along = empty_cube(48, fine_mm=1 / 3), np.arange(-26, 26, 0.25)
     anatomy = grid.with_voxels(np.full(grid.shape, BRAIN_HU, np.float32))
     bone = balls(grid, BONE_LPS - (0, 0, _BONE_RADIUS_MM - CORTEX_MM / 2), _BONE_RADIUS_MM)

@@ -7,13 +7,15 @@ from AneurysmSegmentationLib import markups, runs, segments, stored, training
 from AneurysmSegmentationLib.parameters import Request
 from AneurysmSegmentationLib.runs import Run
 from AneurysmSegmentationLib.sacs import CALIPER_KEYS, Sac, read_sacs
-from AneurysmSegmentationLib.sources import Source, Sources
+from AneurysmSegmentationLib.sources import Source, read_source
 from AneurysmSegmentationLib.stored import MARKUPS_MOVED, NOT_MEASURED, SEGMENTS_CHANGED, Shown
 from neuroct.aneurysm import FeatureCache
 from neuroct.aneurysm.sac import View
 from neuroct.errors import InputError
 from neuroct.progress import Progress
 from neuroct.results.record import Record
+from neuroct.scene import edits
+from neuroct.scene.cache import NodeCache
 from neuroct.scene.case import Case
 from neuroct.scene.task import Task
 
@@ -24,7 +26,7 @@ _SAME_MM = 0.01
 class Session:
     def __init__(self) -> None:
         self.features = FeatureCache()
-        self._sources = Sources()
+        self._sources = NodeCache(read_source)
         self._shown: Shown | None = None
 
     def source(self, case: Case) -> Source:
@@ -44,11 +46,11 @@ class Session:
 
     def measuring(self, case: Case, *, edited: bool, keep_corrections: bool) -> Task[None]:
         """`edited` takes the lumen from the segments, as the user has left them."""
-        signature = segments.signature(case)
-        repainted = segments.snapshot(case) if edited and segments.has_unmeasured_edits(case) else None
+        signature = edits.signature(case)
+        repainted = edits.snapshot(case) if edited and edits.has_unmeasured_edits(case) else None
 
         def commit(run: Run) -> None:
-            if segments.signature(case) != signature:  # the user went on editing meanwhile
+            if edits.signature(case) != signature:  # the user went on editing meanwhile
                 raise InputError(SEGMENTS_CHANGED)
             if repainted:
                 segments.adopt_repainted_necks(case, repainted.volume)
@@ -102,7 +104,7 @@ class Session:
         if source.is_lumen:
             return partial(runs.measure_given, source, request)
         if edited:
-            return partial(runs.measure_edited, source, request, segments.snapshot(case), case.get("scan_warnings"))
+            return partial(runs.measure_edited, source, request, edits.snapshot(case), case.get("scan_warnings"))
         last = self._shown.run if self._shown else None
         return partial(runs.segment, source, request, training.set_in_use(case), self.features, last)
 

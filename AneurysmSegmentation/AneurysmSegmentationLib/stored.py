@@ -15,7 +15,9 @@ from neuroct.errors import InputError
 from neuroct.mesh import Mesh
 from neuroct.results.aneurysm import aneurysm_values
 from neuroct.results.record import new_record
+from neuroct.scene import edits
 from neuroct.scene.case import Case
+from neuroct.scene.scans import is_unchanged
 
 NOT_MEASURED = "Click an aneurysm first."
 SCAN_CHANGED = "The scan has been moved or changed since it was measured. Measure again."
@@ -45,9 +47,9 @@ def has_result(case: Case) -> bool:
 def outdated(case: Case, source: Source) -> str | None:
     if not has_result(case):
         return NOT_MEASURED
-    if not source.matches(case.get("scan_signature")):
+    if not is_unchanged(source.signature, case.get("scan_signature")):
         return SCAN_CHANGED
-    if segments.has_unmeasured_edits(case):
+    if edits.has_unmeasured_edits(case):
         return SEGMENTS_CHANGED
     request, measured = Request.of(case), case.get("request")
     has_method = not (source.is_lumen or case.get("segmentation_edited"))

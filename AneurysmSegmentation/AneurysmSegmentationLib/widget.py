@@ -1,19 +1,17 @@
 """The panel. It draws itself from the scene, and leaves all work to the logic."""
 
-from collections.abc import Callable
-from typing import Any
-
 import qt
 import slicer
 from slicer.i18n import tr as _
 
-from AneurysmSegmentationLib import display, segments
+from AneurysmSegmentationLib import display
 from AneurysmSegmentationLib.logic import AneurysmSegmentationLogic
 from AneurysmSegmentationLib.parameters import Request
 from AneurysmSegmentationLib.sections.agreement import Agreement
 from AneurysmSegmentationLib.sections.classifier import ClassifierSection
 from AneurysmSegmentationLib.sections.coils import Coils
 from AneurysmSegmentationLib.sections.corrections import Corrections
+from AneurysmSegmentationLib.sections.drags import Drags
 from AneurysmSegmentationLib.sections.follow_up import FollowUp
 from AneurysmSegmentationLib.sections.follower import Follower
 from AneurysmSegmentationLib.sections.method import Method
@@ -26,7 +24,7 @@ from neuroct.panel.base import CasePanel
 from neuroct.panel.controls import allow
 from neuroct.panel.dialogs import confirm
 from neuroct.panel.export import Export
-from neuroct.scene.task import Task
+from neuroct.scene import edits
 
 
 class AneurysmSegmentationWidget(CasePanel):
@@ -42,7 +40,8 @@ class AneurysmSegmentationWidget(CasePanel):
         self.bind_key("A", ui.clickButton)
         self.on_click(ui.measureButton, self._measure_again)
         self.on_click(ui.removeButton, self._remove)
-        self.follower, self.results, self.views = Follower(self), Results(self), Views(self)
+        self.follower, self.drags = Follower(self), Drags(self)
+        self.results, self.views = Results(self), Views(self)
         self.rendering, self.corrections, self.classifier = Rendering(self), Corrections(self), ClassifierSection(self)
         self.method, self.coils = Method(self), Coils(self)
         self.follow_up, self.agreement = FollowUp(self), Agreement(self)
@@ -65,7 +64,7 @@ class AneurysmSegmentationWidget(CasePanel):
     def forget(self) -> None:
         self.results.label_calipers(None)
         self.rendering.hide()
-        for part in (self.logic, self.follower, self.classifier, self.export):
+        for part in (self.logic, self.follower, self.drags, self.classifier, self.export):
             part.forget()
         self.state = read_state(self.logic, None, self.obstacle)
 
@@ -81,7 +80,7 @@ class AneurysmSegmentationWidget(CasePanel):
                 write_values(case, outdated=bool(state.outdated))
         for section in (self.results, self.views, self.coils, self.follow_up):
             section.refresh(state)
-        if not self.follower.is_dragging:  # the rest can wait, and the values keep up with the mouse
+        if not self.drags.held:  # the rest can wait, and the values keep up with the mouse
             self._refresh_controls(state)
 
     def _refresh_controls(self, state: State) -> None:
@@ -97,16 +96,6 @@ class AneurysmSegmentationWidget(CasePanel):
         self.export.refresh(state.no_result)
         ui.hintLabel.text = self._hint()
         ui.hintLabel.setVisible(not self.job.running)
-
-    def correct(self, task: Task, done: Callable[[Any], Any] | None = None) -> None:
-        """Run a task that needs the last run: at once if that is at hand, and else in the background."""
-        if not self.logic.is_loaded(self.scan_node):
-            self.start(task, done)
-            return
-        with slicer.util.RenderBlocker():
-            outcome = task.run()
-            if done:
-                done(outcome)
 
     def bind_key(self, key: str, button: qt.QAbstractButton) -> None:
         """The key presses the button while this module is open, wherever the mouse is."""
@@ -135,7 +124,7 @@ class AneurysmSegmentationWidget(CasePanel):
 
     def _remove(self) -> None:
         sac, last = self.state.sac, len(self.state.sacs) == 1 and not Request.of(self.chosen).all_vessels
-        has_work = sac.holds_work or (last and segments.has_edits(self.chosen))
+        has_work = sac.holds_work or (last and edits.has_edits(self.chosen))
         if has_work and not confirm(_("Remove this aneurysm, with your corrections and coils?")):
             return
         self.logic.remove_aneurysm(self.scan_node, self.state.number)

@@ -8,18 +8,14 @@ from scipy.spatial.transform import Rotation
 
 from neuroct.caliper import Caliper
 from neuroct.errors import InputError
-from neuroct.scene.case import Case, choose_scan, chosen_scan
+from neuroct.scene import edits
+from neuroct.scene.cache import NodeCache
+from neuroct.scene.case import Case
+from neuroct.scene.choice import choose_scan, chosen_scan
 from neuroct.scene.markups import read_box_corners, read_caliper, read_plane, read_points, write_caliper
 from neuroct.scene.models import read_mesh, write_mesh
-from neuroct.scene.scans import ScanCache
-from neuroct.scene.segmentations import (
-    same_signature,
-    segment_id,
-    show_in_3d,
-    signature_of,
-    snapshot_segments,
-    write_segments,
-)
+from neuroct.scene.scans import read_scan_node
+from neuroct.scene.segmentations import segment_id, show_in_3d, snapshot_segments, write_segments
 from neuroct.scene.volumes import add_volume, snapshot_volume
 from neuroct.segments import VENTRICLES
 from neuroct.surface import surface_around
@@ -27,7 +23,7 @@ from neuroct.volume import Volume
 from Testing.Scene.scenes import put_under_matrix, put_under_warp, saved_and_loaded
 
 BALL_LPS, BALL_RADIUS_MM = np.array([4.0, -6.0, 3.0]), 9.0
-LABEL_OF_ID = {segment_id(segment): segment.label for segment in VENTRICLES}
+LABEL_OF_ID = {segment_id(segment.label): segment.label for segment in VENTRICLES}
 TURN = np.eye(4)
 TURN[:3] = np.column_stack([Rotation.from_euler("xyz", (25, -10, 40), degrees=True).as_matrix(), (5, -8, 2)])
 SHEAR = np.eye(4)
@@ -83,6 +79,14 @@ def test_a_transformed_volume_reads_as_it_does_when_hardened(scene, ball, put_un
     assert centre == pytest.approx(hardened_centre, abs=0.05)
 
 
+def test_a_warped_scan_has_the_very_voxels_that_hardening_gives(scene, ball):
+    node = add_volume(scene, "ball", ball)
+    put_under_warp(node, bend, step_mm=7.5)
+    warped = read_scan_node(node).file.volume
+    node.HardenTransform()
+    np.testing.assert_allclose(warped.voxels, read_scan_node(node).file.volume.voxels, atol=0.01)
+
+
 def test_a_snapshot_outlives_its_node_and_ignores_later_moves(scene, ball):
     node = add_volume(scene, "ball", ball)
     transform = put_under_matrix(node, np.eye(4))
@@ -94,12 +98,14 @@ def test_a_snapshot_outlives_its_node_and_ignores_later_moves(scene, ball):
 
 
 def test_a_scan_is_read_again_only_when_it_has_changed_or_moved(scene, ball):
-    node, cache = add_volume(scene, "ball", ball), ScanCache()
+    node, cache = add_volume(scene, "ball", ball), NodeCache(read_scan_node)
     first = cache.read(node)
     assert cache.read(node) is first
     put_under_matrix(node, TURN)
     moved = cache.read(node)
     assert moved is not first
+    node.GetParentTransformNode().SetMatrixTransformToParent(slicer.util.vtkMatrixFromArray(SHEAR))
+    assert cache.read(node) is not moved
     slicer.util.arrayFromVolume(node)[0] = -3024
     slicer.util.arrayFromVolumeModified(node)
     assert cache.read(node).file.volume.voxels.min() == -1024
@@ -110,7 +116,7 @@ def test_an_empty_volume_and_voxels_that_are_not_numbers_are_refused(scene, ball
         snapshot_volume(scene.AddNewNodeByClass("vtkMRMLScalarVolumeNode", "blank"))
     ball.voxels[3, 3, 3] = np.nan
     with pytest.raises(InputError, match="not a number"):
-        _ = ScanCache().read(add_volume(scene, "ball", ball)).file
+        _ = read_scan_node(add_volume(scene, "ball", ball)).file
 
 
 def test_points_are_read_in_the_world_and_unplaced_ones_are_skipped(scene):
@@ -153,13 +159,22 @@ def test_a_model_is_read_in_the_world(scene, ball):
     assert read.points_lps.mean(axis=0) == pytest.approx(mesh.points_lps.mean(axis=0) + np.array([-10, -10, 10]))
 
 
+def test_a_mirrored_model_still_faces_outwards(scene, ball):
+    node = scene.AddNewNodeByClass("vtkMRMLModelNode")
+    write_mesh(node, surface_around(ball, 50))
+    put_under_matrix(node, np.diag([-1, 1, 1, 1]))
+    mesh = read_mesh(node)
+    signed_mm3 = np.linalg.det(mesh.points_lps[mesh.triangles]).sum() / 6
+    assert signed_mm3 == pytest.approx(4 / 3 * np.pi * BALL_RADIUS_MM**3, rel=0.03)
+
+
 def test_segments_come_back_from_their_cropped_extent_with_names_and_terms(scene, ball, labels):
     node = scene.AddNewNodeByClass("vtkMRMLSegmentationNode")
     write_segments(node, labels.crop((slice(2, 28), slice(5, 50), slice(7, 55))), VENTRICLES, ball)
     read = snapshot_segments(node, LABEL_OF_ID).volume
     points = ball.index_to_lps(np.argwhere(ball.voxels >= 0))
     np.testing.assert_array_equal(read.sample(points, order=0), labels.voxels.ravel())
-    third = node.GetSegmentation().GetSegment(segment_id(VENTRICLES[2]))
+    third = node.GetSegmentation().GetSegment(segment_id(3))
     assert third.GetName() == "Third ventricle"
     assert "SCT^49841001" in third.GetTerminology()
     assert min(third.GetRepresentation("Binary labelmap").GetExtent()) > 0
@@ -172,25 +187,26 @@ def test_writing_again_replaces_our_segments_and_keeps_the_users(scene, ball, la
     write_segments(node, labels, VENTRICLES, ball)
     show_in_3d(node)
     own = node.GetSegmentation().AddEmptySegment("own")
-    node.GetSegmentation().GetSegment(segment_id(VENTRICLES[0])).SetName("renamed")
+    node.GetSegmentation().GetSegment(segment_id(1)).SetName("renamed")
     write_segments(node, labels.with_voxels(labels.voxels * (labels.voxels == 1)), VENTRICLES[:2], ball)
-    assert set(node.GetSegmentation().GetSegmentIDs()) == {own, *map(segment_id, VENTRICLES[:2])}
-    assert node.GetSegmentation().GetSegment(segment_id(VENTRICLES[0])).GetName() == "renamed"
+    assert set(node.GetSegmentation().GetSegmentIDs()) == {own, segment_id(1), segment_id(2)}
+    assert node.GetSegmentation().GetSegment(segment_id(1)).GetName() == "renamed"
     assert snapshot_segments(node, LABEL_OF_ID).volume.voxels.sum() == (labels.voxels == 1).sum()
     with pytest.raises(InputError, match="nothing drawn"):
         snapshot_segments(node, {own: 1})
 
 
-def test_a_signature_notices_one_voxel_but_not_saving_and_loading(scene, ball, labels, tmp_path):
-    node = scene.AddNewNodeByClass("vtkMRMLSegmentationNode")
-    write_segments(node, labels, VENTRICLES, ball)
-    written = signature_of(node, VENTRICLES)
-    loaded = saved_and_loaded(scene, tmp_path).GetFirstNodeByClass("vtkMRMLSegmentationNode")
-    assert same_signature(signature_of(loaded, VENTRICLES), written)
-    voxels = slicer.util.arrayFromSegmentInternalBinaryLabelmap(loaded, segment_id(VENTRICLES[0]))
+def test_one_voxel_is_an_edit_but_saving_and_loading_is_not(scene, ball, labels, tmp_path):
+    case = choose_scan("Module", add_volume(scene, "ball", ball))
+    write_segments(case.ensure("segmentation", "vtkMRMLSegmentationNode", "Parts"), labels, VENTRICLES, ball)
+    edits.mark_as_measured(case, len(VENTRICLES))
+    loaded = saved_and_loaded(scene, tmp_path)
+    case = Case.of("Module", chosen_scan("Module", loaded))
+    assert not edits.has_edits(case)
+    voxels = slicer.util.arrayFromSegmentInternalBinaryLabelmap(case.find("segmentation"), segment_id(1))
     voxels[tuple(np.argwhere(voxels == 1)[0])] = 0
-    loaded.GetBinaryLabelmapInternalRepresentation(segment_id(VENTRICLES[0])).Modified()
-    assert not same_signature(signature_of(loaded, VENTRICLES), written)
+    case.find("segmentation").GetBinaryLabelmapInternalRepresentation(segment_id(1)).Modified()
+    assert edits.has_unmeasured_edits(case)
 
 
 class Mode(StrEnum):

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 import slicer
@@ -5,10 +7,11 @@ import slicer
 from neuroct.errors import InputError
 from neuroct.phantoms.head import head_phantom
 from neuroct.results.record import read_result
-from neuroct.scene.case import chosen_scan
+from neuroct.scene import edits
+from neuroct.scene.choice import chosen_scan
 from neuroct.scene.frames import lps_to_ras
 from neuroct.scene.markups import read_caliper, write_points
-from neuroct.scene.segmentations import segment_id, signature_of, write_segments
+from neuroct.scene.segmentations import counts_and_centres, segment_id, write_segments
 from neuroct.scene.volumes import add_volume
 from neuroct.segments import VENTRICLES
 from neuroct.ventricles import Part, Stage, VentricleParameters, measure_ventricles
@@ -42,8 +45,12 @@ def first(logic, scan):
 
 
 def erase(logic, scan, part):
-    node, identifier = logic.case(scan).find("segmentation"), segment_id(VENTRICLES[part - 1])
+    node, identifier = logic.case(scan).find("segmentation"), segment_id(part)
     assert slicer.vtkSlicerSegmentationsModuleLogic.ClearSegment(node, identifier)
+
+
+def voxel_count(stage):
+    return counts_and_centres(stage)[segment_id(1)][0]
 
 
 def widen_horns(logic, scan, by_mm):
@@ -56,7 +63,7 @@ def widen_horns(logic, scan, by_mm):
 def test_the_scene_shows_what_the_workflow_gives(logic, scan, phantom, first):
     expected, case = measure_ventricles(phantom.scan), logic.case(scan)
     assert first["volume_ml"] == pytest.approx(expected.volume_ml, abs=1e-4)
-    counts = [row[0] for row in signature_of(case.find("segmentation"), VENTRICLES)]
+    counts = [row[0] for row in edits.signature(case)]
     assert counts == [np.count_nonzero(expected.labels.voxels == part) for part in Part]
     horns, skull = (case.find(role).GetLineLengthWorld() for role in ("frontal_horns", "skull_at_frontal_horns"))
     assert horns / skull == pytest.approx(expected.indices.evans_index)
@@ -73,11 +80,11 @@ def test_computing_changes_nothing_until_it_is_committed(scene, logic, scan):
 
 def test_another_alpha_updates_the_same_nodes_to_what_a_fresh_run_gives(scene, logic, scan, phantom, first):
     stage, count = logic.show_stage(scan, Stage.THRESHOLD).run(), scene.GetNumberOfNodes()
-    loose, tight = signature_of(stage, VENTRICLES[:1])[0][0], VentricleParameters(alpha=0.7)
+    loose, tight = voxel_count(stage), VentricleParameters(alpha=0.7)
     record = logic.measure(scan, tight).run()
     assert scene.GetNumberOfNodes() == count
     assert record["mask_volume_ml"] == pytest.approx(measure_ventricles(phantom.scan, tight).mask_volume_ml, abs=1e-4)
-    assert signature_of(stage, VENTRICLES[:1])[0][0] < loose
+    assert voxel_count(stage) < loose
     assert logic.parameters(scan) == tight
 
 
@@ -113,6 +120,7 @@ def test_a_dragged_caliper_counts_until_it_is_reset(logic, scan, first):
     record = logic.measure(scan, in_3d=False).run()
     assert record["evans_index"] == pytest.approx(first["evans_index"] * factor, abs=1e-3)
     assert record["edited"] == ["frontal_horns"]
+    assert json.loads(json.dumps(record)) == record
     logic.reset_calipers(scan)
     assert logic.record(scan)["evans_index"] == first["evans_index"]
 
@@ -136,8 +144,8 @@ def test_a_loaded_scene_has_the_same_values_and_exports_them(scene, logic, scan,
 def test_a_result_from_another_logic_object_replaces_the_cached_one(scene, logic, scan, first):
     VentriclePVELogic(scene).measure(scan, VentricleParameters(alpha=0.7), in_3d=False).run()
     stage = logic.show_stage(scan, Stage.SNAKE).run()
-    shown = sum(row[0] for row in signature_of(logic.case(scan).find("segmentation"), VENTRICLES))
-    assert signature_of(stage, VENTRICLES[:1])[0][0] == shown
+    shown = sum(row[0] for row in edits.signature(logic.case(scan)))
+    assert voxel_count(stage) == shown
 
 
 def test_a_scan_under_a_grid_transform_measures_as_when_hardened(logic, scan, first):
@@ -163,4 +171,4 @@ def test_the_plot_holds_the_slices_own_histogram(logic, scan, phantom, first):
 def test_alpha_comes_back_from_an_outline_drawn_at_it(scene, logic, scan, phantom):
     share, drawn = phantom.csf_share, scene.AddNewNodeByClass("vtkMRMLSegmentationNode")
     write_segments(drawn, share.with_voxels((share.voxels >= 0.35).astype(np.uint8)), VENTRICLES[:1], share)
-    assert logic.estimate_alpha(scan, drawn, [segment_id(VENTRICLES[0])]).run().alpha == pytest.approx(0.35, abs=0.05)
+    assert logic.estimate_alpha(scan, drawn, [segment_id(1)]).run().alpha == pytest.approx(0.35, abs=0.05)

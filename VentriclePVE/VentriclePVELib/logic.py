@@ -1,31 +1,24 @@
 """The module's scripting interface. docs/slicer-scripting.md has examples."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from numpy.typing import ArrayLike
 
 from neuroct.errors import InputError
-from neuroct.progress import Progress, part_of
 from neuroct.results.record import Record
-from neuroct.results.ventricles import write_ventricle_result
+from neuroct.scene import edits
 from neuroct.scene.case import Case
 from neuroct.scene.frames import ras_to_lps
-from neuroct.scene.scans import ScanCache
-from neuroct.scene.segmentations import show_in_3d, signature_of, snapshot_segments
+from neuroct.scene.records import with_warning
+from neuroct.scene.segmentations import show_in_3d, snapshot_segments
 from neuroct.scene.task import Task
-from neuroct.segments import VENTRICLES
-from neuroct.ventricles import (
-    AlphaEstimate,
-    Stage,
-    VentricleParameters,
-    estimate_alpha,
-)
+from neuroct.ventricles import AlphaEstimate, Stage, VentricleParameters, estimate_alpha
 from VentriclePVELib import calipers, overlays, runs, status, stored
 from VentriclePVELib.histogram import write_histogram
-from VentriclePVELib.points import PointKind, placed_points, point_list, same_point_lists
+from VentriclePVELib.points import PointKind, point_list
+from VentriclePVELib.session import Session
 from VentriclePVELib.stored import Run
 
 MODULE = "VentriclePVE"
@@ -42,8 +35,11 @@ class VentriclePVELogic:
 
     def __init__(self, scene: Any) -> None:
         self.scene = scene
-        self._scans = ScanCache()
-        self._run: Run | None = None
+        self.forget()
+
+    def forget(self) -> None:
+        """Free the memory of the last run. The scene keeps the results."""
+        self.session = Session()
 
     def case(self, scan: Any) -> Case:
         """Its `find` gives the nodes: "segmentation", "table", "csf_share", and lines such as "frontal_horns"."""
@@ -71,8 +67,8 @@ class VentriclePVELogic:
         Calipers that were dragged stay, unless the scan has changed. Edited segments are replaced only with
         `discard_edits`. `in_3d=False` saves the time of building surfaces.
         """
-        case, source, before = self.case(scan), self._scans.read(scan), self.parameters(scan)
-        wanted, last, same_scan = parameters or before, self._last_run(scan), not status.scan_changed(case, source)
+        case, before = self.case(scan), self.parameters(scan)
+        wanted, same_scan = parameters or before, not status.scan_changed(case, self.session.scan(scan))
 
         def guard_edits() -> None:
             if not discard_edits and self.has_edits(scan):
@@ -85,51 +81,43 @@ class VentriclePVELogic:
             return self._store(case, run, keep_calipers=same_scan, in_3d=in_3d)
 
         guard_edits()
-        if last and self.is_quick(scan):
-            return Task(runs.adjusting(last, wanted), commit)
-        return Task(runs.segmenting(case, source, wanted), commit)
+        return Task(self.session.measuring(case, wanted), commit)
 
     def measure_edits(self, scan: Any) -> Task[Record]:
         """Measure the four segments as they are now, after work in Segment Editor."""
-        case, restore = self.case(scan), self._restoring(scan, despite_edits=True)
-        signature = signature_of(case.find("segmentation"), VENTRICLES)
+        case = self.case(scan)
+        restore, signature = self.session.restoring(case, despite_edits=True), edits.signature(case)
 
         def commit(run: Run) -> Record:
-            if not stored.has_result(case) or signature != signature_of(case.find("segmentation"), VENTRICLES):
-                raise InputError(status.SEGMENTS_CHANGED)
+            if edits.signature(case) != signature:  # the user went on editing meanwhile, or deleted the segments
+                raise InputError(self.outdated(scan) or status.SEGMENTS_CHANGED)
             return self._store(case, run, keep_calipers=True, in_3d=True)
 
         return Task(runs.remeasuring(case, restore), commit)
 
     def estimate_alpha(self, scan: Any, segmentation: Any, segment_ids: Sequence[str]) -> Task[AlphaEstimate]:
         """The alpha that a rater's outline implies. Nothing in the scene changes."""
-        source, outline = self._scans.read(scan), snapshot_segments(segmentation, dict.fromkeys(segment_ids, 1))
-        return Task(lambda progress: estimate_alpha(source.file.volume, outline.volume, progress=progress), lambda x: x)
+        source, outline = self.session.scan(scan), snapshot_segments(segmentation, dict.fromkeys(segment_ids, 1))
+        return Task(lambda progress: estimate_alpha(source.file.volume, outline.volume, progress=progress))
 
     def record(self, scan: Any) -> Record | None:
         """The values as in `result.json`, or None before the first run. A warning says if they are out of date."""
         case = self.case(scan)
         if not stored.has_result(case):
             return None
-        record, outdated = stored.current_record(case), self.outdated(scan)
-        return record | {"warnings": [outdated] * bool(outdated) + record["warnings"]}
+        return with_warning(stored.current_record(case), self.outdated(scan))
 
     def outdated(self, scan: Any) -> str | None:
         """Why the values do not describe what is in the scene, if they do not."""
-        return status.outdated(self.case(scan), self._scans.read(scan))
+        return status.outdated(self.case(scan), self.session.scan(scan))
 
     def has_edits(self, scan: Any) -> bool:
         """Whether `measure` would discard work of the user's."""
-        return status.has_work_to_lose(self.case(scan), self._scans.read(scan))
-
-    def is_quick(self, scan: Any) -> bool:
-        """Whether `measure` can start from the last result."""
-        run = self._last_run(scan)
-        return bool(run and not run.edited and same_point_lists(run.points, placed_points(self.case(scan))))
+        return status.has_work_to_lose(self.case(scan), self.session.scan(scan))
 
     def is_loaded(self, scan: Any) -> bool:
         """Whether the stages, share map and histograms are at hand. After a scene is loaded they take one more run."""
-        return self._last_run(scan) is not None
+        return self.session.last_run(self.case(scan)) is not None
 
     def reset_calipers(self, scan: Any) -> None:
         case = self.case(scan)
@@ -156,49 +144,15 @@ class VentriclePVELogic:
         """Write the files that `neuroct ventricles` writes, with the edits, and give the content of `result.json`."""
         if outdated := self.outdated(scan):
             raise InputError(outdated)
-        case, restore = self.case(scan), self._restoring(scan)
-        indices, edited = calipers.current_indices(case), stored.current_record(case)["edited"]
-
-        def write(progress: Progress) -> Record:
-            run = restore(part_of(progress, 0, 0.2))
-            progress("Preparing the report", 0.2)
-            result = replace(run.result, indices=indices)
-            progress = part_of(progress, 0.2, 1)
-            return write_ventricle_result(
-                folder, result, run.scan.file, compute_seconds=run.seconds, edited=edited, progress=progress
-            )
-
-        return Task(write, lambda record: record)
-
-    def forget(self) -> None:
-        """Free the memory of the last run. The scene keeps the results."""
-        self._scans.clear()
-        self._run = None
+        case = self.case(scan)
+        return Task(runs.exporting(case, self.session.restoring(case), folder))
 
     def _store(self, case: Case, run: Run, *, keep_calipers: bool, in_3d: bool) -> Record:
-        stored.store_run(case, run, keep_calipers=keep_calipers)
-        self._run = run
+        stored.store_run(case, self.session.keep(run), keep_calipers=keep_calipers)
         if in_3d:
             show_in_3d(case.find("segmentation"))
         return stored.current_record(case)
 
     def _from_run(self, scan: Any, write: Callable[[Case, Run], Any]) -> Task[Any]:
-        def commit(run: Run) -> Any:
-            self._run = run
-            return write(self.case(scan), run)
-
-        return Task(self._restoring(scan), commit)
-
-    def _last_run(self, scan: Any) -> Run | None:
-        """None if the scene's result came from elsewhere: from a saved scene, or from another logic object."""
-        case, run = self.case(scan), self._run
-        is_current = run and stored.has_result(case) and run.name == case.get("run")
-        return run if run and is_current and run.scan is self._scans.read(scan) else None
-
-    def _restoring(self, scan: Any, *, despite_edits: bool = False) -> runs.Computation:
-        if run := self._last_run(scan):
-            return lambda _progress: run
-        outdated = self.outdated(scan)
-        if outdated in (None, status.INPUTS_CHANGED) or (despite_edits and outdated == status.SEGMENTS_CHANGED):
-            return runs.restoring(self.case(scan), self._scans.read(scan))
-        raise InputError(outdated)
+        case = self.case(scan)
+        return Task(self.session.restoring(case), lambda run: write(case, self.session.keep(run)))

@@ -4,19 +4,23 @@ import time
 import uuid
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
-from neuroct.progress import Progress
+from neuroct.progress import Progress, part_of
+from neuroct.results.record import Record
+from neuroct.results.ventricles import write_ventricle_result
+from neuroct.scene import edits
 from neuroct.scene.case import Case
 from neuroct.scene.scans import SceneScan
-from neuroct.scene.segmentations import snapshot_segments
 from neuroct.ventricles import VentricleParameters, measure_ventricles, with_labels, with_parameters
-from VentriclePVELib import stored
+from VentriclePVELib import calipers, stored
 from VentriclePVELib.points import placed_points
 from VentriclePVELib.stored import Run
 
 Computation = Callable[[Progress], Run]
 
 _SAME_ML = 1e-4  # what a stored value is rounded to
+_RESTORED = 0.2  # how far an export has come once the run is at hand
 
 
 def segmenting(case: Case, scan: SceneScan, parameters: VentricleParameters) -> Computation:
@@ -35,7 +39,7 @@ def adjusting(run: Run, parameters: VentricleParameters) -> Computation:
 
 
 def remeasuring(case: Case, earlier: Computation) -> Computation:
-    segments = snapshot_segments(case.find("segmentation"), stored.LABEL_OF_ID)
+    segments = edits.snapshot(case)
 
     def compute(progress: Progress) -> Run:
         run = earlier(progress)
@@ -49,15 +53,31 @@ def restoring(case: Case, scan: SceneScan) -> Computation:
     """The run behind the stored result. A scene holds only its outcome, so it is made again."""
     parameters, points, record = stored.measured_parameters(case), case.get("points"), case.get("record")
     name, edited = case.get("run"), case.get("segmentation_edited")
-    segments = snapshot_segments(case.find("segmentation"), stored.LABEL_OF_ID)
+    segments = edits.snapshot(case)
 
     def compute(progress: Progress) -> Run:
         result = measure_ventricles(scan.file.volume, parameters, **points, progress=progress)
         # A later release may segment otherwise. The saved segments are what the user has seen and accepted.
-        if edited or any(
-            abs(result.mask_volume_ml[key] - ml) > _SAME_ML for key, ml in record["mask_volume_ml"].items()
-        ):
+        differences_ml = [abs(result.mask_volume_ml[key] - ml) for key, ml in record["mask_volume_ml"].items()]
+        if edited or max(differences_ml) > _SAME_ML:
             result = with_labels(result, segments.volume)
         return Run(name, scan, points, result, edited, record["compute_seconds"])
 
     return compute
+
+
+def exporting(case: Case, restore: Computation, folder: Path | str) -> Callable[[Progress], Record]:
+    indices, edited = calipers.current_indices(case), stored.current_record(case)["edited"]
+
+    def write(progress: Progress) -> Record:
+        run = restore(part_of(progress, 0, _RESTORED))
+        return write_ventricle_result(
+            folder,
+            replace(run.result, indices=indices),
+            run.scan.file,
+            compute_seconds=run.seconds,
+            edited=edited,
+            progress=part_of(progress, _RESTORED, 1),
+        )
+
+    return write

@@ -1,7 +1,8 @@
 """Whether a stored result still describes what is in the scene."""
 
+from neuroct.scene import edits
 from neuroct.scene.case import Case
-from neuroct.scene.scans import SceneScan
+from neuroct.scene.scans import SceneScan, is_unchanged
 from neuroct.ventricles import VentricleParameters
 from VentriclePVELib import calipers, stored
 from VentriclePVELib.points import placed_points, same_point_lists
@@ -17,7 +18,7 @@ def outdated(case: Case, scan: SceneScan) -> str | None:
         return NOT_MEASURED
     if scan_changed(case, scan):
         return SCAN_CHANGED
-    if stored.has_unmeasured_edits(case):
+    if edits.has_unmeasured_edits(case):
         return SEGMENTS_CHANGED
     if case.get("segmentation_edited"):
         return None  # the user's segments depend on no input
@@ -26,9 +27,9 @@ def outdated(case: Case, scan: SceneScan) -> str | None:
 
 
 def scan_changed(case: Case, scan: SceneScan) -> bool:
-    return stored.has_result(case) and not scan.matches(case.get("scan_signature"))
+    return stored.has_result(case) and not is_unchanged(scan.signature, case.get("scan_signature"))
 
 
 def has_work_to_lose(case: Case, scan: SceneScan) -> bool:
     """Dragged calipers outlast a new run, unless the scan is no longer where they are."""
-    return stored.has_edits(case) or (scan_changed(case, scan) and bool(calipers.dragged_calipers(case)))
+    return edits.has_edits(case) or (scan_changed(case, scan) and bool(calipers.dragged_calipers(case)))

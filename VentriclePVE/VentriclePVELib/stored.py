@@ -3,18 +3,20 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
+from neuroct.caliper import Caliper
 from neuroct.quantity import VENTRICLE_QUANTITIES, value_at
 from neuroct.results.record import Record, caliper_record, new_record
 from neuroct.results.ventricles import ventricle_values
+from neuroct.scene import edits
 from neuroct.scene.case import Case
 from neuroct.scene.scans import SceneScan
-from neuroct.scene.segmentations import same_signature, segment_id, signature_of, write_segments
+from neuroct.scene.segmentations import write_segments
 from neuroct.scene.tables import write_table
 from neuroct.segments import VENTRICLES
 from neuroct.ventricles import SPANS_OF_INDEX, VentricleParameters, VentricleResult
 from VentriclePVELib import calipers, overlays
-
-LABEL_OF_ID = {segment_id(segment): segment.label for segment in VENTRICLES}
 
 _FILL_OPACITY = 0.15  # enough to tell the parts apart, and little enough to judge the edge through it
 
@@ -40,13 +42,11 @@ def store_run(case: Case, run: Run, *, keep_calipers: bool) -> None:
     if not run.edited:
         write_segments(_segmentation(case), result.labels, VENTRICLES, scan.volume)
     calipers.write_calipers(case, result.indices, calipers.dragged_calipers(case) if keep_calipers else ())
-    case.set(
-        "record",
-        new_record("ventricles", ventricle_values(result), result.warnings, result.parameters, scan, run.seconds),
-    )
+    values = ventricle_values(result)
+    case.set("record", new_record("ventricles", values, result.warnings, result.parameters, scan, run.seconds))
     case.set("run", run.name)
     case.set("segmentation_edited", run.edited)
-    case.set("segmentation_signature", signature_of(case.find("segmentation"), VENTRICLES))
+    edits.mark_as_measured(case, len(VENTRICLES))
     case.set("scan_signature", run.scan.signature)
     case.set("points", run.points)
     case.set_parameters(result.parameters, "measured_parameters")
@@ -66,25 +66,18 @@ def has_result(case: Case) -> bool:
     return bool(case.find("segmentation") and case.node.GetParameter("record"))
 
 
-def has_unmeasured_edits(case: Case) -> bool:
-    if not has_result(case):
-        return False
-    return not same_signature(signature_of(case.find("segmentation"), VENTRICLES), case.get("segmentation_signature"))
-
-
-def has_edits(case: Case) -> bool:
-    return has_result(case) and (case.get("segmentation_edited") or has_unmeasured_edits(case))
-
-
 def current_record(case: Case) -> Record:
     """The stored values, with the indices taken from the calipers as they lie now."""
     dragged, record = calipers.dragged_calipers(case), case.get("record")
     edited = [calipers.role_of(span) for span in dragged]
-    edited += ["segmentation"] * case.get("segmentation_edited") + ["points"] * any(case.get("points").values())
+    if case.get("segmentation_edited"):
+        edited.append("segmentation")
+    if any(case.get("points").values()):
+        edited.append("points")
     if dragged:
         indices = calipers.automatic_indices(case).with_calipers(dragged)
         record |= {key: getattr(indices, key) for key in SPANS_OF_INDEX}
-        record["calipers"] |= {calipers.role_of(span): caliper_record(caliper) for span, caliper in dragged.items()}
+        record["calipers"] |= {calipers.role_of(span): _plain_record(caliper) for span, caliper in dragged.items()}
     record["unmeasured"] = {key: why for key, why in record["unmeasured"].items() if value_at(record, key) is None}
     return record | {"edited": sorted(edited)}
 
@@ -110,6 +103,10 @@ def write_values(case: Case) -> None:
 def mask_volume(record: Record, key: str) -> float | None:
     """The volume of the whole voxels that goes with a CSF volume."""
     return value_at(record, f"mask_{key}") if key.startswith("volume_ml.") else None
+
+
+def _plain_record(caliper: Caliper) -> Record:
+    return {key: np.asarray(value).tolist() for key, value in caliper_record(caliper).items()}
 
 
 def _segmentation(case: Case) -> Any:

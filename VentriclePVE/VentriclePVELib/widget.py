@@ -1,8 +1,5 @@
 """The panel. It draws itself from the scene, and leaves all work to the logic."""
 
-from collections.abc import Callable
-from typing import Any
-
 import slicer
 from slicer.i18n import tr as _
 
@@ -13,17 +10,20 @@ from neuroct.panel.dialogs import confirm
 from neuroct.panel.export import Export
 from neuroct.panel.notices import Notice
 from neuroct.panel.table import ResultsTable
-from neuroct.scene.segmentations import show_in_3d
-from neuroct.scene.task import Task
+from neuroct.results.record import Record
+from neuroct.scene import edits
+from neuroct.scene.segmentations import is_ours, show_in_3d
 from neuroct.ventricles import SPANS_OF_INDEX
-from VentriclePVELib import rows, stored, views
-from VentriclePVELib.corrections import Corrections
-from VentriclePVELib.inspection import Inspection
+from VentriclePVELib import stored
 from VentriclePVELib.logic import VentriclePVELogic
-from VentriclePVELib.parameters import Parameters
+from VentriclePVELib.sections import rows, views
+from VentriclePVELib.sections.corrections import Corrections
+from VentriclePVELib.sections.inspection import Inspection
+from VentriclePVELib.sections.parameters import Parameters
 from VentriclePVELib.status import INPUTS_CHANGED, NOT_MEASURED, SCAN_CHANGED, SEGMENTS_CHANGED
 
 _SURFACE_DELAY_MS = 300  # surfaces wait until the alpha slider rests
+_QUICK_SECONDS = 0.3  # a new alpha gets a progress bar only on a scan so large that it takes longer
 
 
 class VentriclePVEWidget(CasePanel):
@@ -55,7 +55,7 @@ class VentriclePVEWidget(CasePanel):
         record, outdated = (self.logic.record(scan), self.logic.outdated(scan)) if case else (None, None)
         no_result = self.obstacle or (outdated if outdated in (NOT_MEASURED, SCAN_CHANGED) else None)
         no_inputs = None if case else self.obstacle
-        if case and stored.has_edits(case):
+        if case and edits.has_edits(case):
             no_inputs = _("Points and alpha are locked to protect your edited segments. Apply starts afresh.")
         allow(ui.applyButton, self.obstacle)
         self.warnings.show(record["warnings"] if record else ())
@@ -72,13 +72,6 @@ class VentriclePVEWidget(CasePanel):
         """Once there is a result, it follows the points and parameters by itself."""
         self._follow_timer.start()
 
-    def run_soon(self, task: Task, done: Callable[[Any], Any] = lambda _outcome: None) -> None:
-        """Run a task that needs the last run: at once if that is at hand, and else in the background."""
-        if self.logic.is_loaded(self.scan_node):
-            done(task.run())
-        else:
-            self.start(task, done)
-
     def _advice(self, *, measured: bool) -> str:
         if not measured:
             return _("Nothing has been measured in this scan yet.")
@@ -86,7 +79,7 @@ class VentriclePVEWidget(CasePanel):
 
     def _uncounted(self) -> list[str]:
         node = self.case and self.case.find("segmentation")
-        added = node and set(node.GetSegmentation().GetSegmentIDs()) - set(stored.LABEL_OF_ID)
+        added = node and not all(map(is_ours, node.GetSegmentation().GetSegmentIDs()))
         return [_("Segments that you added are not counted.")] if added else []
 
     def _apply(self) -> None:
@@ -108,13 +101,13 @@ class VentriclePVEWidget(CasePanel):
         scan = self.scan_node
         if self.obstacle or self.logic.outdated(scan) != INPUTS_CHANGED:
             return
-        if self.logic.is_quick(scan):
-            with slicer.util.RenderBlocker():
-                self.logic.measure(scan, in_3d=False).run()
-            self._surface_timer.start()
-            self.inspection.follow_slice()
-        else:
-            self.start(self.logic.measure(scan), lambda _record: self._measured())
+        is_quick = self.logic.session.adjustable_run(self.chosen) is not None
+        task = self.logic.measure(scan, in_3d=False)
+        self.start(task, self._followed, wait_seconds=_QUICK_SECONDS if is_quick else 0)
+
+    def _followed(self, _record: Record) -> None:
+        self._surface_timer.start()
+        self._measured()
 
     def _build_surfaces(self) -> None:
         if self.case and stored.has_result(self.case):

@@ -1,4 +1,4 @@
-"""What both modules' widgets do alike: follow the chosen scan and the scene, and run tasks in the background."""
+"""What both modules' widgets do alike: redraw when the scene changes, run tasks, and report what is refused."""
 
 import logging
 from collections.abc import Callable, Iterator
@@ -10,41 +10,37 @@ import slicer
 from slicer.i18n import tr as _
 from slicer.ScriptedLoadableModule import ScriptedLoadableModuleWidget
 from slicer.util import VTKObservationMixin
-from vtkmodules.util.misc import calldata_type
-from vtkmodules.vtkCommonCore import VTK_OBJECT
 
 from neuroct.errors import InputError
-from neuroct.panel.controls import PlaceButton, offer_users_nodes
+from neuroct.panel.controls import PlaceButton
 from neuroct.panel.job import Job
 from neuroct.panel.layout import keep_whole
 from neuroct.panel.notices import Notice, Tone
-from neuroct.scene.case import Case, choose_scan, chosen_scan
+from neuroct.panel.scan_choice import ScanChoice
+from neuroct.progress import silent
+from neuroct.scene.case import Case
 from neuroct.scene.task import Task
-
-_FIRST = 1000.0
 
 
 class CasePanel(ScriptedLoadableModuleWidget, VTKObservationMixin):
     """A panel that shows the case of the chosen scan. The scene holds all state; `refresh` draws the panel from it.
 
     The module's `.ui` file has a `scanSelector`, an empty `jobArea` and a `messageLabel`.
-    A subclass implements `build` and `refresh`, and may implement `forget`.
+    A subclass implements `build`, `refresh` and `forget`.
     """
+
+    logic: Any
 
     def __init__(self, parent: Any = None) -> None:
         ScriptedLoadableModuleWidget.__init__(self, parent)
         VTKObservationMixin.__init__(self)
-        self.case: Case | None = None
         self._place_buttons: list[PlaceButton] = []
         self._watched: list[tuple[Any, int]] = []
-        self._job_inputs: list[Any] = []
-        self._last_shown: Any = None
         self._timers: list[qt.QTimer] = []
-        self._scene_in_flux = False
         self.fault_count = 0
 
     def build(self) -> None:
-        """Connect the controls in `self.ui`."""
+        """Make `self.logic`, and connect the controls in `self.ui`."""
         raise NotImplementedError
 
     def refresh(self) -> None:
@@ -53,6 +49,7 @@ class CasePanel(ScriptedLoadableModuleWidget, VTKObservationMixin):
 
     def forget(self) -> None:
         """Drop what was cached for the last scan: another was chosen, or the scene was closed."""
+        raise NotImplementedError
 
     def setup(self) -> None:
         ScriptedLoadableModuleWidget.setup(self)
@@ -63,15 +60,10 @@ class CasePanel(ScriptedLoadableModuleWidget, VTKObservationMixin):
             selector.setMRMLScene(scene)
         self._refresh_timer = self.single_shot(0, self.refresh_now)
         self.job, self.message = Job(self.ui.jobArea, self.request_refresh), Notice(self.ui.messageLabel)
+        self._choice = ScanChoice(self)
         self.build()
         self._keepers = [keep_whole(label) for label in form.findChildren(qt.QLabel) if label.wordWrap]
-        self.ui.scanSelector.connect("currentNodeChanged(vtkMRMLNode*)", self._on_scan_selected)
-        self.addObserver(scene, scene.StartCloseEvent, self._on_scene_closing)
-        self.addObserver(scene, scene.NodeAboutToBeRemovedEvent, self._on_node_leaving)
         self.addObserver(scene, scene.NodeAddedEvent, self.request_refresh)
-        # Closing and loading are batches. These two come before and after all that the selectors do about them.
-        self.addObserver(scene, scene.StartBatchProcessEvent, self._on_batch_starting, priority=_FIRST)
-        self.addObserver(scene, scene.EndBatchProcessEvent, self._on_batch_ended, priority=-_FIRST)
         logic = slicer.app.applicationLogic()
         self.addObserver(logic.GetInteractionNode(), "ModifiedEvent", self.request_refresh)
         self.addObserver(logic.GetSelectionNode(), "ModifiedEvent", self.request_refresh)
@@ -83,7 +75,7 @@ class CasePanel(ScriptedLoadableModuleWidget, VTKObservationMixin):
         self.stop_placing()
 
     def cleanup(self) -> None:
-        self.ui.scanSelector.setMRMLScene(None)  # Reload only hides the old form, which would wake this panel again
+        self._choice.close()
         self.removeObservers()
         self._unwatch()
         self.job.close()
@@ -104,11 +96,11 @@ class CasePanel(ScriptedLoadableModuleWidget, VTKObservationMixin):
         self._refresh_timer.start()
 
     def refresh_now(self) -> None:
-        if self._scene_in_flux or not self.parent.isEntered:
+        if self._choice.scene_in_flux or not self.parent.isEntered:
             return
         self._unwatch()
         with self.reporting():
-            self._bind_case()
+            self._choice.refresh()
         for button in self._place_buttons:
             button.refresh()
         with self.reporting():
@@ -134,24 +126,29 @@ class CasePanel(ScriptedLoadableModuleWidget, VTKObservationMixin):
         self, button: qt.QAbstractButton, role: str, ensure: Callable[[], Any], *, many: bool = True
     ) -> PlaceButton:
         """Make a button place points in the case's markups node of that role, which `ensure` creates."""
-        self._place_buttons.append(PlaceButton(button, lambda: self.case and self.case.find(role), ensure, many=many))
-        return self._place_buttons[-1]
+        placing = PlaceButton(button, lambda: self.case and self.case.find(role), ensure, many=many)
+        self._place_buttons.append(placing)
+        return placing
 
     def stop_placing(self) -> None:
         for button in self._place_buttons:
             button.stop()
 
-    def start(self, task: Task, done: Callable[[Any], Any] | None = None, inputs: tuple[Any, ...] = ()) -> None:
-        """Run a task in the background. It is cancelled if the scan, or one of the `inputs`, leaves the scene."""
+    def start(self, task: Task, done: Callable[[Any], Any] | None = None, *, wait_seconds: float = 0.0) -> None:
+        """Run a task in the background. One that ends within `wait_seconds` shows no progress bar."""
 
-        def finish(commit: Callable[[], Any]) -> None:
-            with self.reporting(), slicer.util.RenderBlocker():
-                outcome = commit()
-                if done:
-                    done(outcome)
+        def finish(outcome: Callable[[], Any]) -> None:
+            with self.reporting():
+                _commit(task, outcome(), done)
 
-        self.job.start(task, finish)
-        self._job_inputs = [*inputs, *((self.case.node, self.case.scan_node) if self.case else ())]
+        self.job.start(task, finish, wait_seconds)
+
+    def run_soon(self, task: Task, done: Callable[[Any], Any] | None = None) -> None:
+        """Run a task that needs the last run: at once if that is at hand, and else in the background."""
+        if self.logic.is_loaded(self.scan_node):
+            _commit(task, task.compute(silent), done)
+        else:
+            self.start(task, done)
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
@@ -165,6 +162,10 @@ class CasePanel(ScriptedLoadableModuleWidget, VTKObservationMixin):
             self.fault_count += 1
             text = _("NeuroCT failed ({error}). Please report this, with the details in the application log.")
             self.message.show([text.format(error=f"{type(error).__name__}: {error}")], Tone.ERROR)
+
+    @property
+    def case(self) -> Case | None:
+        return self._choice.case
 
     @property
     def chosen(self) -> Case:
@@ -190,68 +191,22 @@ class CasePanel(ScriptedLoadableModuleWidget, VTKObservationMixin):
             return _("Wait for the running step, or cancel it.")
         return None if self.case else _("Load a scan and choose it above.")
 
-    def _bind_case(self) -> None:
-        """Follow a scan that has just come on screen, so that no result is read against another patient's images.
-
-        Otherwise the scene's choice wins over the selector's, which loading a scene can leave anywhere.
-        """
-        scene, selector = slicer.mrmlScene, self.ui.scanSelector
-        blocked = selector.blockSignals(True)
-        scans = offer_users_nodes(selector)
-        layers = scene.GetFirstNodeByClass("vtkMRMLSliceCompositeNode")
-        shown = layers and scene.GetNodeByID(layers.GetBackgroundVolumeID() or "")
-        new = shown if self.case and shown is not self._last_shown else None
-        wishes = (new, chosen_scan(self.moduleName, scene), shown, *scans)
-        scan, self._last_shown = next((node for node in wishes if node in scans), None), shown
-        selector.setCurrentNode(scan)
-        selector.blockSignals(blocked)
-        if scan and scan is not self.scan_node:
-            self._drop_case()
-            self.case = choose_scan(self.moduleName, scan)
-        self.watch(layers, "ModifiedEvent")
-        self.watch(
-            scan, slicer.vtkMRMLVolumeNode.ImageDataModifiedEvent, slicer.vtkMRMLVolumeNode.TransformModifiedEvent
-        )
-
-    def _on_scan_selected(self, scan: Any) -> None:
-        is_volume = scan and scan.IsA("vtkMRMLVolumeNode")
-        if not scan or self._scene_in_flux or not self.parent.isEntered or (is_volume and not scan.GetImageData()):
-            self.request_refresh()  # not the user's choice: the selector has moved by itself
-            return
-        with self.reporting():
-            choose_scan(self.moduleName, scan)
-        if is_volume:
-            slicer.util.setSliceViewerLayers(background=scan, fit=True)
-        self.refresh_now()
-
-    def _on_batch_starting(self, *_arguments: Any) -> None:
-        self._scene_in_flux = True
-
-    def _on_batch_ended(self, *_arguments: Any) -> None:
-        offer_users_nodes(self.ui.scanSelector)
-        self._scene_in_flux = False
-        self.request_refresh()
-
-    def _on_scene_closing(self, *_arguments: Any) -> None:
-        self._drop_case()
-
-    @calldata_type(VTK_OBJECT)
-    def _on_node_leaving(self, _scene: Any, _event: str, node: Any) -> None:
-        if self.case and node in (self.case.node, self.case.scan_node):
-            self._drop_case()
-        elif node in self._job_inputs:
-            self.job.cancel()
-        self.request_refresh()
-
-    def _drop_case(self) -> None:
+    def leave_case(self) -> None:
+        """Another scan was chosen, or this one is leaving the scene."""
         self.job.cancel()
         self.stop_placing()
         self._unwatch()
         self.forget()
         self.message.clear()
-        self.case, self._job_inputs = None, []
 
     def _unwatch(self) -> None:
         for node, tag in self._watched:
             node.RemoveObserver(tag)
         self._watched = []
+
+
+def _commit(task: Task, computed: Any, done: Callable[[Any], Any] | None) -> None:
+    with slicer.util.RenderBlocker():
+        outcome = task.commit(computed)
+        if done:
+            done(outcome)

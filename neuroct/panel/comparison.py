@@ -60,10 +60,12 @@ class Comparison:
         subjects, rows = follow_up.subjects, []
         several = len(subjects) > 1
         for subject in subjects:
-            rows += [Row((subject.name, "", "", ""), bold=True)] * several + [_row(one) for one in subject.changes]
+            if several:
+                rows.append(Row((subject.name, "", "", ""), bold=True))
+            rows += map(_row, subject.changes)
         self.table.show((_("Value"), _("Earlier"), _("This scan"), _("Change")), rows)
         tone = Tone.WARNING if any(subject.flagged for subject in subjects) else Tone.NEWS
-        self.summary.show([f"{subject.name}: " * several + subject.summary for subject in subjects], tone)
+        self.summary.show([f"{one.name}: {one.summary}" if several else one.summary for one in subjects], tone)
         self.warnings.show(follow_up.warnings)
 
     def _list_choices(self) -> None:
@@ -75,7 +77,8 @@ class Comparison:
             if case.find("earlier_scan") in scans:
                 current = case.find("earlier_scan").GetID()
             elif case.get("earlier_result"):
-                choices.append((case.get("earlier_name"), current := _FILE))
+                choices.append((case.get("earlier_name"), _FILE))
+                current = _FILE
         choices.append((_("Exported result…"), _BROWSE))
         if choices != self._choices:
             self._choices = choices

@@ -21,6 +21,10 @@ def allow(control: qt.QWidget, obstacle: str | None, label: qt.QLabel | None = N
         label.setVisible(bool(obstacle))
 
 
+def unless(is_ready: Any, obstacle: str) -> str | None:
+    return None if is_ready else obstacle
+
+
 def offer_users_nodes(selector: Any) -> list[Any]:
     """Keep the nodes that NeuroCT made out of a node selector, and return what is left in it."""
     made = [node.GetID() for node in slicer.mrmlScene.GetNodes() if is_output(node)]

@@ -13,6 +13,7 @@ import numpy as np
 import qt
 import slicer
 from numpy.typing import ArrayLike
+from scipy.spatial.transform import Rotation
 
 from neuroct.panel.job import WORKER_NAME
 from neuroct.panel.table import ResultsTable
@@ -77,6 +78,21 @@ class Driver:
         assert index >= 0, f"There is no choice '{text}'."
         combo_box.currentIndex = index
         combo_box.activated(index)
+        self.settle()
+
+    def show(self, scan: Any) -> Any:
+        """Bring a new scan on screen, where the panel takes it up."""
+        slicer.util.setSliceViewerLayers(background=scan, fit=True)
+        self.settle()
+        assert self.ui.scanSelector.currentNode() is scan
+        return scan
+
+    def move_scan(self, turn_degrees: ArrayLike, shift_mm: ArrayLike = (0, 0, 0)) -> None:
+        """Put it under a linear transform."""
+        matrix, transform = np.eye(4), slicer.mrmlScene.AddNewNodeByClass("vtkMRMLLinearTransformNode")
+        matrix[:3] = np.column_stack([Rotation.from_euler("xyz", turn_degrees, degrees=True).as_matrix(), shift_mm])
+        slicer.util.updateTransformMatrixFromArray(transform, matrix)
+        self.panel.scan_node.SetAndObserveTransformNodeID(transform.GetID())
         self.settle()
 
     def load_sample(self, name: str) -> Any:
@@ -150,6 +166,17 @@ def _row(table: ResultsTable, name: str) -> int:
 
 def node_ids() -> set[str]:
     return {node.GetID() for node in slicer.mrmlScene.GetNodes()}
+
+
+def assert_run_ends_with_its_scan(driver: Driver, load_and_start: Callable[[], Any]) -> None:
+    """Deleting the scan, or closing the scene, stops the run, and leaves no result."""
+    for end in (slicer.mrmlScene.RemoveNode, lambda _scan: slicer.mrmlScene.Clear()):
+        load_and_start()
+        assert driver.panel.job.running
+        end(driver.panel.scan_node)
+        assert not driver.panel.job.running
+        driver.outwait_workers()
+        assert not slicer.mrmlScene.GetNumberOfNodesByClass("vtkMRMLSegmentationNode")
 
 
 def run_scenarios(module: str, scenarios: Iterable[Callable[[Driver], None]]) -> None:

@@ -12,7 +12,7 @@ from slicer.i18n import tr as _
 
 from neuroct.errors import InputError
 from neuroct.panel.base import CasePanel
-from neuroct.panel.controls import allow
+from neuroct.panel.controls import allow, unless
 from neuroct.panel.dialogs import ask_folder, confirm
 from neuroct.panel.layout import reveal
 from neuroct.panel.notices import Notice, Tone
@@ -48,7 +48,7 @@ class Export:
 
     def refresh(self, obstacle: str | None) -> None:
         allow(self.button, obstacle)
-        allow(self.open_button, None if self.folder else _("Export first."))
+        allow(self.open_button, unless(self.folder, _("Export first.")))
 
     def forget(self) -> None:
         self.folder = None

@@ -67,13 +67,22 @@ class Job:
         """The one that is running."""
         return self._run.task if self._run else None
 
-    def start(self, task: Task, finish: Callable[[Callable[[], Any]], None]) -> None:
-        """`finish` is called on the main thread with a function that commits the task, or raises what it raised."""
+    def start(self, task: Task, finish: Callable[[Callable[[], Any]], None], wait_seconds: float = 0.0) -> None:
+        """`finish` is called on the main thread with a function that gives what was computed, or raises what it raised.
+
+        The window waits for up to `wait_seconds`, so that a quick task makes no progress bar flash.
+        """
         self.cancel()
-        self._run = _Run(task, finish, _("Reading the scan"))
-        self._threads.append(threading.Thread(target=self._run.work, name=WORKER_NAME, daemon=True))
-        self._threads[-1].start()
-        self._show(self._run)
+        run = _Run(task, finish, _("Reading the scan"))
+        worker = threading.Thread(target=run.work, name=WORKER_NAME, daemon=True)
+        worker.start()
+        worker.join(wait_seconds)
+        if wait_seconds and run.outcome.done():
+            finish(run.outcome.result)
+            return
+        self._run = run
+        self._threads.append(worker)
+        self._show(run)
         self._area.show()
         reveal(self._area)
         self._timer.start(0)
@@ -102,7 +111,7 @@ class Job:
             self._show(run)
             if run.outcome.done():
                 self._release()
-                run.finish(lambda: run.task.commit(run.outcome.result()))
+                run.finish(run.outcome.result)
                 self._changed()
 
     def _show(self, run: _Run) -> None:

@@ -23,20 +23,23 @@ class Notice:
     def __init__(self, label: qt.QLabel) -> None:
         self.label = label
         self.sentences: tuple[str, ...] = ()
+        self._tone = Tone.WARNING
         label.setWordWrap(True)
         label.setTextFormat(qt.Qt.RichText)
         label.setTextInteractionFlags(qt.Qt.TextSelectableByMouse)
         label.hide()
 
     def show(self, sentences: Iterable[str], tone: Tone = Tone.WARNING) -> None:
-        before, self.sentences = self.sentences, tuple(sentences)
+        if (sentences := tuple(sentences), tone) == (self.sentences, self._tone):
+            return  # a new style sheet would lay the whole panel out again
+        self.sentences, self._tone = sentences, tone
         colour = ", ".join(map(str, tone.value))
         self.label.setStyleSheet(
             f"QLabel {{ border-left: 4px solid rgb({colour}); background: rgba({colour}, 40); padding: 5px; }}"
         )
         self.label.setText("".join(f'<p style="margin: 2px">{html.escape(text)}</p>' for text in self.sentences))
         self.label.setVisible(bool(self.sentences))
-        if tone is Tone.ERROR and self.sentences != before:
+        if tone is Tone.ERROR:
             reveal(self.label)
 
     def clear(self) -> None:

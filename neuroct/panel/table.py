@@ -48,26 +48,42 @@ class ResultsTable:
 
     def show(self, header: Sequence[str], rows: Sequence[Row]) -> None:
         """A table without rows is hidden. The selected row stays selected."""
-        if (tuple(header), tuple(rows)) == (self.header, self.rows):
+        header, rows = tuple(header), tuple(rows)
+        if (header, rows) == (self.header, self.rows):
             return
-        self.header, self.rows, table = tuple(header), tuple(rows), self.table
+        if header != self.header or [_look(row) for row in rows] != [_look(row) for row in self.rows]:
+            self._lay_out(header, rows)
+        self.header, self.rows = header, rows
+        for number, row in enumerate(rows):
+            for column, text in enumerate(row.cells):
+                item = self.table.item(number, column)
+                item.setText(text)
+                item.setToolTip(row.tooltip)
+        for column in range(1, len(header)):  # once: in the mode ResizeToContents, Qt would do it for every cell
+            self.table.resizeColumnToContents(column)
+
+    def _lay_out(self, header: tuple[str, ...], rows: tuple[Row, ...]) -> None:
+        """New, empty cells. A drag changes only their text, which is much quicker."""
+        table = self.table
         table.setColumnCount(len(header))
         table.setRowCount(len(rows))
-        table.setHorizontalHeaderLabels(self.header)
+        table.setHorizontalHeaderLabels(header)
         for number, row in enumerate(rows):
             for column in range(len(header)):
                 table.setItem(number, column, _item(row, column))
-        table.horizontalHeader().setSectionResizeMode(qt.QHeaderView.ResizeToContents)
         table.horizontalHeader().setSectionResizeMode(0, qt.QHeaderView.Stretch)
         heading = table.horizontalHeader().sizeHint.height()
         table.setFixedHeight(heading + table.verticalHeader().length() + 2 * table.frameWidth)
         table.setVisible(bool(rows))
 
 
+def _look(row: Row) -> tuple[bool, Colour | None]:
+    return row.bold, row.colour
+
+
 def _item(row: Row, column: int) -> qt.QTableWidgetItem:
-    item = qt.QTableWidgetItem(row.cells[column])
+    item = qt.QTableWidgetItem()
     item.setTextAlignment(qt.Qt.AlignVCenter | (qt.Qt.AlignRight if column else qt.Qt.AlignLeft))
-    item.setToolTip(row.tooltip)
     font = item.font()
     font.setBold(row.bold)
     item.setFont(font)

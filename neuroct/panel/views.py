@@ -25,6 +25,19 @@ def zoom_slices(across_mm: float) -> None:
         node.SetFieldOfView(*np.multiply(sides_mm, across_mm / min(sides_mm)), depth_mm if depth_mm > 0 else 1.0)
 
 
+def red_slice() -> Any:
+    return slicer.mrmlScene.GetNodeByID("vtkMRMLSliceNodeRed")
+
+
+def red_centre_ras() -> np.ndarray:
+    return slicer.util.arrayFromVTKMatrix(red_slice().GetSliceToRAS())[:3, 3]
+
+
+def slice_layers() -> Any:
+    """The node that says which volumes the first slice view shows."""
+    return slicer.mrmlScene.GetFirstNodeByClass("vtkMRMLSliceCompositeNode")
+
+
 def first_camera() -> Any:
     """The camera node of the first 3D view."""
     return slicer.app.layoutManager().threeDWidget(0).threeDView().cameraNode()

@@ -2,13 +2,14 @@
 
 import json
 import uuid
-from dataclasses import asdict, fields, replace
+from dataclasses import replace
 from enum import Enum
 from typing import Any, TypeVar
 
 import slicer
 
 from neuroct.errors import InputError
+from neuroct.scene.nodes import nodes_of_class, take_off_slices
 
 FORMAT_VERSION = 1
 
@@ -36,7 +37,7 @@ class Case:
     def of(cls, module: str, scan_node: Any) -> "Case":
         """The scan's case, which is created if there is none."""
         scene = scan_node.GetScene()
-        for node in _case_nodes(module, scene):
+        for node in case_nodes(module, scene):
             if node.GetNodeReference("scan") is scan_node:
                 return cls(node)
         # Complete before it is added: while a file loads, adding a node runs the event loop, and a panel asks again.
@@ -50,7 +51,7 @@ class Case:
     @classmethod
     def all(cls, module: str, scene: Any) -> list["Case"]:
         """The module's cases whose scan is still in the scene."""
-        return [cls(node) for node in _case_nodes(module, scene) if node.GetNodeReference("scan")]
+        return [cls(node) for node in case_nodes(module, scene) if node.GetNodeReference("scan")]
 
     @property
     def scene(self) -> Any:
@@ -70,13 +71,12 @@ class Case:
 
     def parameters(self, defaults: Parameters, key: str = "parameters") -> Parameters:
         """The stored parameter dataclass. A field that the scene does not know has its default."""
-        stored, template = self.get(key, {}), defaults
-        known = {field.name: getattr(template, field.name) for field in fields(template)}  # type: ignore[arg-type]
-        values = {name: _like(default, stored[name]) for name, default in known.items() if name in stored}
-        return replace(template, **values)  # type: ignore[type-var]
+        stored = self.get(key, {})
+        values = {name: _like(default, stored[name]) for name, default in vars(defaults).items() if name in stored}
+        return replace(defaults, **values)  # type: ignore[type-var]
 
     def set_parameters(self, parameters: Any, key: str = "parameters") -> None:
-        self.set(key, asdict(parameters))
+        self.set(key, vars(parameters))
 
     def find(self, role: str) -> Any:
         """The node in that role, or None."""
@@ -101,38 +101,13 @@ class Case:
     def remove(self, role: str) -> None:
         """Delete the node in that role, if there is one."""
         if node := self.find(role):
-            self._clear_layers(node)  # or Slicer would lay some other volume over the scan in its place
+            take_off_slices(node)  # or Slicer would lay some other volume over the scan in its place
             self.scene.RemoveNode(node)
 
     def roles(self) -> list[str]:
         """The roles that have a node."""
         roles = [self.node.GetNthNodeReferenceRole(index) for index in range(self.node.GetNumberOfNodeReferenceRoles())]
         return [role for role in roles if self.find(role)]
-
-    def put_away(self) -> None:
-        """Hide what the case shows, so that it is not read against another scan."""
-        shown = [
-            role for role in self.roles() if _is_overlay(self.find(role)) and self.find(role).GetDisplayVisibility()
-        ]
-        for role in shown:
-            self.find(role).SetDisplayVisibility(False)
-        self._clear_layers(*filter(is_output, map(self.find, self.roles())))
-        self.set("put_away", self.get("put_away", []) + shown)
-
-    def bring_back(self) -> None:
-        """Show again what `put_away` hid."""
-        for role in self.get("put_away", []):
-            if node := self.find(role):
-                node.SetDisplayVisibility(True)
-        self.set("put_away", [])
-
-    def _clear_layers(self, *nodes: Any) -> None:
-        identifiers = {node.GetID() for node in nodes}
-        for layers in _nodes_of_class(self.scene, "vtkMRMLSliceCompositeNode"):
-            if layers.GetForegroundVolumeID() in identifiers:
-                layers.SetForegroundVolumeID(None)
-            if layers.GetLabelVolumeID() in identifiers:
-                layers.SetLabelVolumeID(None)
 
     def _folder(self) -> int:
         hierarchy = self.scene.GetSubjectHierarchyNode()
@@ -148,38 +123,13 @@ class Case:
         return folder
 
 
-def choose_scan(module: str, scan_node: Any) -> Case:
-    """Make this the scan that the module works on, and the only one whose results it shows."""
-    chosen = Case.of(module, scan_node)
-    for case in Case.all(module, chosen.scene):
-        case.set("chosen", case.node is chosen.node)
-        if case.node is not chosen.node:
-            case.put_away()
-    chosen.bring_back()
-    return chosen
-
-
-def chosen_scan(module: str, scene: Any) -> Any:
-    """The scan last chosen, or None. When a scene was added to another, that of the added scene."""
-    nodes = [node for node in _case_nodes(module, scene) if node.GetParameter("chosen") == json.dumps(True)]
-    return nodes[-1].GetNodeReference("scan") if nodes else None
-
-
 def is_output(node: Any) -> bool:
     """Whether a case made the node."""
     return node.GetAttribute(_ROLE_ATTRIBUTE) is not None
 
 
-def _case_nodes(module: str, scene: Any) -> list[Any]:
-    return [node for node in _nodes_of_class(scene, _STATE_CLASS) if node.GetAttribute(_MODULE_ATTRIBUTE) == module]
-
-
-def _nodes_of_class(scene: Any, name: str) -> list[Any]:
-    return [scene.GetNthNodeByClass(index, name) for index in range(scene.GetNumberOfNodesByClass(name))]
-
-
-def _is_overlay(node: Any) -> bool:
-    return is_output(node) and node.IsA("vtkMRMLDisplayableNode") and not node.IsA("vtkMRMLVolumeNode")
+def case_nodes(module: str, scene: Any) -> list[Any]:
+    return [node for node in nodes_of_class(scene, _STATE_CLASS) if node.GetAttribute(_MODULE_ATTRIBUTE) == module]
 
 
 def _plain(value: Any) -> Any:

@@ -1,7 +1,7 @@
 """A warped scan, resampled as Slicer's Harden would, but off the main thread.
 
-Interpolating blurs a scan by an amount that depends on where the new voxels fall, and a small sac feels it: on any
-other grid its neck could differ from the hardened scan's by some tenths of a millimetre.
+It takes the same grid and the same filter, so the voxels are the same. Nothing less will do for a small sac: a few HU
+of difference can move its neck by some tenths of a millimetre.
 """
 
 from dataclasses import dataclass
@@ -10,12 +10,15 @@ from typing import Any
 
 import numpy as np
 import slicer
+from vtkmodules.util.numpy_support import numpy_to_vtk
+from vtkmodules.vtkCommonDataModel import vtkImageData
 from vtkmodules.vtkCommonMath import vtkMatrix4x4
+from vtkmodules.vtkCommonTransforms import vtkGeneralTransform
+from vtkmodules.vtkImagingCore import VTK_RESLICE_LINEAR, VTK_RESLICE_NEAREST, vtkImageReslice
 
 from neuroct.files.voxel_values import AIR_HU
-from neuroct.resample import unwarp
-from neuroct.scene.frames import ras_to_lps
-from neuroct.scene.snapshot import Snapshot
+from neuroct.scene.frames import ijk_to_ras_of, ras_to_lps
+from neuroct.scene.snapshot import Snapshot, voxels_of
 from neuroct.volume import Volume
 
 _LEAST_NEW_VOXEL = 1e-3  # Slicer's tolerance
@@ -29,7 +32,27 @@ class _HardenedSnapshot(Snapshot):
 
     @cached_property
     def volume(self) -> Volume:
-        return unwarp(self.voxels, self.grid, self._lps_to_index, self.labels, self.outside)
+        """Slice by slice, because the filter holds Python's lock, and the window would freeze meanwhile."""
+        reslice, result = self._reslice(), np.empty(self.grid.shape, self.voxels.dtype)
+        for index, plane in enumerate(result):
+            reslice.SetOutputExtent(0, plane.shape[1] - 1, 0, plane.shape[0] - 1, index, index)
+            reslice.UpdateWholeExtent()
+            plane[:] = voxels_of(reslice.GetOutput())[0]
+        return self.grid.with_voxels(result)
+
+    def _reslice(self) -> vtkImageReslice:
+        image, grid_to_image, reslice = vtkImageData(), vtkGeneralTransform(), vtkImageReslice()
+        image.SetDimensions(self.voxels.shape[::-1])
+        image.GetPointData().SetScalars(numpy_to_vtk(self.voxels.ravel()))
+        grid_to_image.Concatenate(self.ijk_to_world.GetInverse())
+        grid_to_image.Concatenate(ijk_to_ras_of(self.grid))
+        reslice.SetInputData(image)
+        reslice.SetResliceTransform(grid_to_image)
+        reslice.SetInterpolationMode(VTK_RESLICE_NEAREST if self.labels else VTK_RESLICE_LINEAR)
+        reslice.SetBackgroundLevel(self.outside)
+        reslice.SetOutputOrigin(0, 0, 0)
+        reslice.SetOutputSpacing(1, 1, 1)
+        return reslice
 
 
 def as_hardened(snapshot: Snapshot, node: Any) -> Snapshot:

@@ -13,7 +13,6 @@ from neuroct.files.dicom_series import DicomSeries, series_of
 from neuroct.files.scans import ScanFile
 from neuroct.files.voxel_values import without_padding
 from neuroct.scene.hardening import as_hardened
-from neuroct.scene.markups import same_points
 from neuroct.scene.snapshot import Snapshot
 from neuroct.scene.volumes import snapshot_volume
 
@@ -37,19 +36,17 @@ class SceneScan:
 
     @cached_property
     def signature(self) -> list[float]:
-        """Store it with a result, and `matches` will tell whether the scan has been moved or changed since.
+        """Store it with a result, to tell later whether the scan has been moved or changed since.
 
         It does not depend on the order of the slices, which Slicer may reverse when it loads them.
         """
         sample = self.snapshot.voxels[:, ::_SIGNATURE_STEP, ::_SIGNATURE_STEP]
         return [*np.sort(self.snapshot.outline_lps, axis=0).ravel().tolist(), float(sample.sum(dtype=float))]
 
-    def matches(self, signature: list[float]) -> bool:
-        return np.allclose(self.signature, signature, rtol=1e-12, atol=_SIGNATURE_TOLERANCE)
-
     @cached_property
     def file(self) -> ScanFile:
         """The even volume and its warnings. It keeps its DICOM source only while it lies where that source put it."""
+        _ = self.signature  # of the voxels that are measured, even if the node's are changed during the run
         volume = replace(self.snapshot, voxels=without_padding(self.name, self.snapshot.voxels.copy())).volume
         if not (series := series_of(self.dicom_files)):
             return ScanFile(volume)
@@ -62,23 +59,13 @@ class SceneScan:
         return ScanFile(volume, series.warnings + (() if rigid else (_DISTORTED,)))
 
 
-class ScanCache:
-    """Hands out the same `SceneScan` while a node's voxels and place stay the same, so it is resampled only once."""
+def read_scan_node(node: Any) -> SceneScan:
+    """It costs next to nothing until `file` is asked for."""
+    return SceneScan(node.GetName(), as_hardened(snapshot_volume(node), node), _dicom_files(node))
 
-    def __init__(self) -> None:
-        self._scans: dict[Any, tuple[int, SceneScan]] = {}
 
-    def read(self, node: Any) -> SceneScan:
-        self._scans = {other: kept for other, kept in self._scans.items() if other.GetScene()}
-        snapshot = snapshot_volume(node)
-        stamp = node.GetImageData().GetMTime()  # VTK counts changes across all objects, so this names the image too
-        kept = self._scans.get(node)
-        if not (kept and kept[0] == stamp and same_points(kept[1].snapshot.outline_lps, snapshot.outline_lps)):
-            self._scans[node] = stamp, SceneScan(node.GetName(), as_hardened(snapshot, node), _dicom_files(node))
-        return self._scans[node][1]
-
-    def clear(self) -> None:
-        self._scans = {}
+def is_unchanged(signature: list[float], stored: list[float]) -> bool:
+    return np.allclose(signature, stored, rtol=1e-12, atol=_SIGNATURE_TOLERANCE)
 
 
 def _dicom_files(node: Any) -> tuple[Path, ...]:

@@ -1,28 +1,32 @@
 """Label maps as segmentation nodes."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import slicer
-from scipy import ndimage
 from vtkmodules.util.numpy_support import numpy_to_vtk
 from vtkmodules.vtkCommonCore import vtkIntArray, vtkStringArray
 from vtkmodules.vtkCommonMath import vtkMatrix4x4
 
 from neuroct.errors import InputError
+from neuroct.grids import box_of
 from neuroct.scene.frames import ijk_to_ras_of, node_to_world, ras_to_lps, transform_points
 from neuroct.scene.snapshot import Snapshot, voxels_of
 from neuroct.segments import Segment
 from neuroct.volume import Volume
 
 _LABELMAP, _SURFACE = "Binary labelmap", "Closed surface"
+_ID_PREFIX = "NeuroCT_"
 
 
-def segment_id(segment: Segment) -> str:
+def segment_id(label: int) -> str:
     """Ours are found by this, whatever the user renames them to."""
-    return f"NeuroCT_{segment.label}"
+    return f"{_ID_PREFIX}{label:d}"
+
+
+def is_ours(identifier: str) -> bool:
+    return identifier.startswith(_ID_PREFIX)
 
 
 def write_segments(node: Any, labels: Volume, segments: Sequence[Segment], grid: Volume) -> None:
@@ -32,14 +36,14 @@ def write_segments(node: Any, labels: Volume, segments: Sequence[Segment], grid:
     The 3D surfaces are dropped; `show_in_3d` makes them.
     """
     segmentation, image = node.GetSegmentation(), _labelmap(labels, grid)
-    wanted = {segment_id(segment): segment for segment in segments}
+    wanted = {segment_id(segment.label): segment for segment in segments}
     with slicer.util.NodeModify(node):
         node.SetAndObserveTransformNodeID(None)
         segmentation.SetSourceRepresentationName(_LABELMAP)
         segmentation.RemoveRepresentation(_SURFACE)
         _set_reference_geometry(segmentation, grid)
         for identifier in segmentation.GetSegmentIDs():
-            if identifier.startswith("NeuroCT_") and identifier not in wanted:
+            if is_ours(identifier) and identifier not in wanted:
                 segmentation.RemoveSegment(identifier)
         for identifier, segment in wanted.items():
             existing = segmentation.GetSegment(identifier)
@@ -72,31 +76,27 @@ def snapshot_segments(node: Any, label_of_id: Mapping[str, int]) -> Snapshot:
     return Snapshot.of(node, merged, ijk_to_ras, labels=True)
 
 
-def signature_of(node: Any, segments: Sequence[Segment]) -> list[list[float]]:
-    """Each segment's voxel count and centre in LPS. Any edit changes it; saving, loading and renaming do not."""
-    rows = np.zeros((len(segments), 4))
-    for row, segment in zip(rows, segments, strict=True):
-        found = node.GetSegmentation().GetSegment(segment_id(segment))
-        image = found.GetRepresentation(_LABELMAP) if found else None
+def counts_and_centres(node: Any) -> dict[str, list[float]]:
+    """The voxel count and the LPS centre of each segment of ours that is not empty, by its ID."""
+    segmentation, to_world, found = node.GetSegmentation(), node_to_world(node), {}
+    for identifier in filter(is_ours, segmentation.GetSegmentIDs()):
+        segment = segmentation.GetSegment(identifier)
+        image = segment.GetRepresentation(_LABELMAP)
         if image and not image.IsEmpty():
-            row[:] = _count_and_centre_ras(image, found.GetLabelValue(), image.GetMTime())
-    rows[:, 1:] = ras_to_lps(transform_points(node_to_world(node), rows[:, 1:])) * (rows[:, :1] > 0)
-    return rows.tolist()
+            count, centre_ras = _count_and_centre_ras(image, segment.GetLabelValue())
+            if count:
+                found[identifier] = [count, *ras_to_lps(transform_points(to_world, centre_ras)).tolist()]
+    return found
 
 
-def same_signature(first: Any, second: Any) -> bool:
-    return np.shape(first) == np.shape(second) and np.allclose(first, second, rtol=0, atol=1e-4)
-
-
-@lru_cache(maxsize=16)  # a panel asks at every refresh
-def _count_and_centre_ras(image: Any, label: int, _modified_time: int) -> tuple[float, ...]:
+def _count_and_centre_ras(image: Any, label: int) -> tuple[int, Any]:
     voxels, ijk_to_ras = voxels_of(image), vtkMatrix4x4()
     inside = np.flatnonzero(voxels == label)
     if not len(inside):
-        return 0, 0, 0, 0
+        return 0, None
     image.GetImageToWorldMatrix(ijk_to_ras)
     centre_ijk = np.mean(np.unravel_index(inside, voxels.shape), axis=1)[::-1] + image.GetExtent()[::2]
-    return len(inside), *ijk_to_ras.MultiplyDoublePoint([*centre_ijk, 1])[:3]
+    return len(inside), ijk_to_ras.MultiplyDoublePoint([*centre_ijk, 1])[:3]
 
 
 def _new_segment(segment: Segment) -> Any:
@@ -110,13 +110,12 @@ def _new_segment(segment: Segment) -> Any:
 def _labelmap(labels: Volume, grid: Volume) -> Any:
     """Only the box that holds labels, in the IJK of the whole grid."""
     labels, grid = labels.in_axial_order(), grid.in_axial_order()
-    (box,) = ndimage.find_objects((labels.voxels > 0).view(np.uint8)) or [(slice(0, 1),) * 3]
-    part = labels.crop(box)
+    part = labels.crop(box_of(labels.voxels) if labels.voxels.any() else (slice(0, 1),) * 3)
     first = np.rint(grid.lps_to_index(part.origin_lps)).astype(int)
     image = slicer.vtkOrientedImageData()
     image.SetImageToWorldMatrix(ijk_to_ras_of(grid))
     image.SetExtent(np.column_stack([first, first + part.shape - 1])[::-1].ravel().tolist())
-    image.GetPointData().SetScalars(numpy_to_vtk(part.voxels.astype(np.uint8).ravel(), deep=True))
+    image.GetPointData().SetScalars(numpy_to_vtk(part.voxels.astype(np.uint8, copy=False).ravel(), deep=True))
     return image
 
 

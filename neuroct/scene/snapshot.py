@@ -39,7 +39,7 @@ class Snapshot:
         """On an even grid in the world. Resampling takes time, so a panel asks for this in its worker thread."""
         return even_volume(self.voxels, self.index_to_lps, self._lps_to_index, labels=self.labels)
 
-    @cached_property
+    @property
     def outline_lps(self) -> np.ndarray:
         """A few voxels' places, which show whether the volume has been moved.
 

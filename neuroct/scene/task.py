@@ -14,11 +14,11 @@ class Task(Generic[Outcome]):
     """A job whose inputs have been read from the scene, and which has changed nothing yet.
 
     `compute` touches no node, so a panel runs it in a worker thread and may drop it. `commit` takes what it returned
-    and writes the nodes, on the main thread. A script calls `run`.
+    and writes the nodes, on the main thread. A task that writes none needs no `commit`. A script calls `run`.
     """
 
     compute: Callable[[Progress], Any]
-    commit: Callable[[Any], Outcome]
+    commit: Callable[[Any], Outcome] = lambda outcome: outcome
 
     def run(self, progress: Progress = silent) -> Outcome:
         return self.commit(self.compute(progress))

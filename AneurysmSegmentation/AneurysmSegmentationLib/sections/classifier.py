@@ -9,9 +9,10 @@ from slicer.i18n import tr as _
 from AneurysmSegmentationLib import maps, training
 from AneurysmSegmentationLib.sections.state import State
 from neuroct.aneurysm import Tissue, TrainingSet
-from neuroct.panel.controls import allow, colour_icon
+from neuroct.panel.controls import allow, colour_icon, unless
 from neuroct.panel.dialogs import ask_file, confirm
 from neuroct.panel.notices import Notice, Tone
+from neuroct.panel.views import slice_layers
 
 if TYPE_CHECKING:
     from AneurysmSegmentationLib.widget import AneurysmSegmentationWidget
@@ -56,7 +57,7 @@ class ClassifierSection:
         for tissue, button in self.buttons.items():
             button.text = f"{self._titles[tissue]} ({counts.get(tissue, 0)})"
             allow(button, obstacle)
-        no_points = None if any(counts.values()) else _("There are no training points in this scan.")
+        no_points = unless(any(counts.values()), _("There are no training points in this scan."))
         allow(ui.clearPointsButton, obstacle or no_points)
         allow(ui.saveSetButton, self._panel.obstacle or no_points)
         choice: dict[str, Any] = training.choice(case) if case else {"bundled": True, "loaded": None}
@@ -65,7 +66,7 @@ class ClassifierSection:
         ui.loadedSetLabel.text = text.format(**choice["loaded"]) if choice["loaded"] else _("None")
         allow(ui.bundledCheckBox, obstacle)
         allow(ui.loadSetButton, obstacle)
-        allow(ui.unloadSetButton, obstacle or (None if choice["loaded"] else _("No set is loaded.")))
+        allow(ui.unloadSetButton, obstacle or unless(choice["loaded"], _("No set is loaded.")))
         allow(ui.mapComboBox, obstacle or state.no_result)
         ui.mapComboBox.currentIndex = _MAP_ROLES.index(self._shown_map())
 
@@ -103,12 +104,12 @@ class ClassifierSection:
             self._show_map(None)
             maps.remove_maps(self._panel.chosen)  # or every run would have to keep them up to date
         else:
-            self._panel.correct(
+            self._panel.run_soon(
                 self._panel.logic.tissue_maps(self._panel.scan_node), lambda _nodes: self._show_map(role)
             )
 
     def _shown_map(self) -> str | None:
-        case, layers = self._panel.case, slicer.mrmlScene.GetFirstNodeByClass("vtkMRMLSliceCompositeNode")
+        case, layers = self._panel.case, slice_layers()
         shown = (layers.GetForegroundVolumeID(), layers.GetLabelVolumeID())
         nodes = {role: case.find(role) for role in _MAP_ROLES if role and case}
         return next((role for role, node in nodes.items() if node and node.GetID() in shown), None)

@@ -7,7 +7,7 @@ from slicer.i18n import tr as _
 from AneurysmSegmentationLib.sections.results import BLANK
 from AneurysmSegmentationLib.sections.state import State
 from neuroct.aneurysm.sac import Coil, packing_density
-from neuroct.panel.controls import allow
+from neuroct.panel.controls import allow, unless
 from neuroct.panel.table import ResultsTable, Row
 from neuroct.quantity import PACKING_DENSITY
 
@@ -41,7 +41,7 @@ class Coils:
         ]
         self.table.show((_("Coil"), _("Thickness"), _("Length"), _("Packing density")), rows)
         allow(self._panel.ui.addCoilButton, state.no_aneurysm)
-        allow(self._panel.ui.removeCoilButton, state.no_aneurysm or (None if coils else _("There are no coils.")))
+        allow(self._panel.ui.removeCoilButton, state.no_aneurysm or unless(coils, _("There are no coils.")))
 
     def _add(self) -> None:
         ui = self._panel.ui
@@ -55,4 +55,4 @@ class Coils:
         self._set(coils)
 
     def _set(self, coils: list[Coil]) -> None:
-        self._panel.correct(self._panel.logic.set_coils(self._panel.scan_node, self._panel.state.number, coils))
+        self._panel.run_soon(self._panel.logic.set_coils(self._panel.scan_node, self._panel.state.number, coils))

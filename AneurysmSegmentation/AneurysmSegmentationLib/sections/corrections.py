@@ -5,15 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 from slicer.i18n import tr as _
 
-from AneurysmSegmentationLib import display, markups, segments
+from AneurysmSegmentationLib import display, markups
 from AneurysmSegmentationLib.sacs import CALIPER_KEYS, CURVE, PLANE
 from AneurysmSegmentationLib.sections.rendering import MIP
 from AneurysmSegmentationLib.sections.state import State
 from AneurysmSegmentationLib.sections.views import camera_view, view_under_mouse
 from neuroct.aneurysm.sac import QUANTITIES, View
-from neuroct.panel.controls import allow, colour_icon
+from neuroct.panel.controls import allow, colour_icon, unless
 from neuroct.panel.dialogs import confirm
 from neuroct.panel.views import open_segment_editor
+from neuroct.scene import edits
 from neuroct.scene.frames import lps_to_ras
 from neuroct.scene.markups import read_points
 
@@ -59,17 +60,13 @@ class Corrections:
             allow(button.button, state.no_aneurysm)
         for tool, button in self._neck_buttons.items():
             missing = tool == CURVE and state.number and not panel.chosen.find(state.sac.role(CURVE))
-            allow(
-                button, state.no_aneurysm or (_("There is no neck yet. Set one with the plane.") if missing else None)
-            )
+            allow(button, state.no_aneurysm or unless(not missing, _("There is no neck yet. Set one with the plane.")))
             button.setChecked(bool(state.number) and panel.chosen.get("neck_tool") == tool)
-        allow(
-            ui.resetCalipersButton, state.no_aneurysm or (None if state.sac.pinned else _("No caliper has been moved."))
-        )
-        allow(ui.resetNeckButton, state.no_aneurysm or (None if state.sac.neck else _("The neck has not been moved.")))
-        allow(ui.editButton, panel.obstacle or (None if self._segmentation() else _("There are no segments yet.")))
-        edited = state.no_method and panel.case and segments.has_edits(panel.case)
-        allow(ui.discardEditsButton, panel.obstacle or (None if edited else _("The segments have not been edited.")))
+        allow(ui.resetCalipersButton, state.no_aneurysm or unless(state.sac.pinned, _("No caliper has been moved.")))
+        allow(ui.resetNeckButton, state.no_aneurysm or unless(state.sac.neck, _("The neck has not been moved.")))
+        allow(ui.editButton, panel.obstacle or unless(self._segmentation(), _("There are no segments yet.")))
+        edited = state.no_method and panel.case and edits.has_edits(panel.case)
+        allow(ui.discardEditsButton, panel.obstacle or unless(edited, _("The segments have not been edited.")))
         if panel.case:
             self._follow_pinning(state)
 
@@ -87,7 +84,7 @@ class Corrections:
                 panel.logic.select(panel.scan_node, state.number).run()
                 if len(ends_lps) == 2:
                     view = self._pin_view or camera_view()
-                    panel.correct(panel.logic.pin(panel.scan_node, state.number, key, lps_to_ras(ends_lps), view))
+                    panel.run_soon(panel.logic.pin(panel.scan_node, state.number, key, lps_to_ras(ends_lps), view))
             panel.request_refresh()
 
     def _on_end_placed(self, line: Any) -> None:
@@ -109,10 +106,10 @@ class Corrections:
         panel = self._panel
         panel.stop_placing()
         wanted = None if panel.chosen.get("neck_tool") == tool else tool
-        panel.correct(panel.logic.select(panel.scan_node, panel.state.number, wanted))
+        panel.run_soon(panel.logic.select(panel.scan_node, panel.state.number, wanted))
 
     def _reset(self, **what: bool) -> None:
-        self._panel.correct(self._panel.logic.reset(self._panel.scan_node, self._panel.state.number, **what))
+        self._panel.run_soon(self._panel.logic.reset(self._panel.scan_node, self._panel.state.number, **what))
 
     def _segmentation(self) -> Any:
         scan = self._panel.scan_node

@@ -12,6 +12,7 @@ from neuroct.aneurysm import AneurysmParameters
 from neuroct.aneurysm.parameters import LIMITS
 from neuroct.panel.controls import allow, offer_users_nodes
 from neuroct.panel.parameters import ParameterForm
+from neuroct.panel.views import red_centre_ras
 from neuroct.scene.frames import lps_to_ras
 
 if TYPE_CHECKING:
@@ -55,13 +56,8 @@ class Method:
         ui.allVesselsCheckBox.checked = bool(case and case.get("all_vessels"))
         offer_users_nodes(ui.regionSelector)
         ui.regionSelector.setCurrentNode(case and case.find("region"))
-        for control in (
-            *self.controls.values(),
-            ui.resetButton,
-            ui.allVesselsCheckBox,
-            ui.regionSelector,
-            ui.newRegionButton,
-        ):
+        others = (ui.resetButton, ui.allVesselsCheckBox, ui.regionSelector, ui.newRegionButton)
+        for control in (*self.controls.values(), *others):
             allow(control, state.no_method)
 
     def _set_parameters(self, values: dict[str, Any]) -> None:
@@ -81,8 +77,7 @@ class Method:
     def _new_region(self) -> None:
         """Around the aneurysms, or else in the middle of the red view."""
         scene, clicks_lps = slicer.mrmlScene, [sac.click for sac in self._panel.state.sacs]
-        red_to_ras = slicer.util.arrayFromVTKMatrix(scene.GetNodeByID("vtkMRMLSliceNodeRed").GetSliceToRAS())
-        points = lps_to_ras(clicks_lps) if clicks_lps else red_to_ras[None, :3, 3]
+        points = lps_to_ras(clicks_lps) if clicks_lps else np.array([red_centre_ras()])
         roi = scene.AddNewNodeByClass("vtkMRMLMarkupsROINode", scene.GenerateUniqueName(_("Region")))
         roi.SetCenter((points.min(axis=0) + points.max(axis=0)) / 2)
         roi.SetSize(np.ptp(points, axis=0) + _NEW_REGION_MM)

@@ -11,7 +11,7 @@ from AneurysmSegmentationLib.sacs import CALIPER_KEYS
 from AneurysmSegmentationLib.sections.state import State
 from AneurysmSegmentationLib.values import Value
 from neuroct.aneurysm.sac import QUANTITIES
-from neuroct.panel.controls import allow
+from neuroct.panel.controls import allow, unless
 from neuroct.panel.notices import Notice
 from neuroct.panel.table import ResultsTable, Row
 from neuroct.segments import sac_segment
@@ -58,7 +58,7 @@ class Results:
             [_value_row(value, current, full=False) for key, value in values.items() if key not in _MAIN_KEYS],
         )
         ui.indicesBox.setVisible(bool(values))
-        allow(ui.removeButton, self._panel.obstacle or (None if state.number else _("There is no aneurysm to remove.")))
+        allow(ui.removeButton, self._panel.obstacle or unless(state.number, _("There is no aneurysm to remove.")))
         self.label_calipers(state if current else None)
 
     def label_calipers(self, state: State | None) -> None:

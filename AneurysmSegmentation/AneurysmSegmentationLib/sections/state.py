@@ -5,13 +5,14 @@ from functools import cached_property
 
 from slicer.i18n import tr as _
 
-from AneurysmSegmentationLib import display, segments
+from AneurysmSegmentationLib import display
 from AneurysmSegmentationLib.logic import AneurysmSegmentationLogic
 from AneurysmSegmentationLib.sacs import Sac, read_sacs
-from AneurysmSegmentationLib.stored import NOT_MEASURED
+from AneurysmSegmentationLib.stored import NOT_MEASURED, SCAN_CHANGED
 from AneurysmSegmentationLib.values import Value, values_of
 from neuroct.errors import InputError
 from neuroct.results.record import Record
+from neuroct.scene import edits
 from neuroct.scene.case import Case
 
 
@@ -33,6 +34,11 @@ class State:
     sacs: list[Sac] = field(default_factory=list)
     number: int = 0
     unreadable: str | None = None
+
+    @property
+    def is_other_scan(self) -> bool:
+        """The scan was moved or changed. Only the user can say that the clicks still mean the same."""
+        return self.outdated == SCAN_CHANGED and not self.is_lumen
 
     @property
     def sac(self) -> Sac:
@@ -59,7 +65,7 @@ def read_state(logic: AneurysmSegmentationLogic, case: Case | None, obstacle: st
     outdated, no_method = logic.outdated(case.scan_node), None
     if is_lumen:
         no_method = _("These vessels are already segmented. This applies to a scan.")
-    elif case.get("segmentation_edited") or (outdated and segments.has_edits(case)):
+    elif case.get("segmentation_edited") or (outdated and edits.has_edits(case)):
         no_method = _("This would replace your edited segments. Press Discard edits first.")
     no_result = obstacle or (_(outdated) if outdated else None)
     if outdated == NOT_MEASURED:

@@ -9,7 +9,7 @@ from slicer.i18n import tr as _
 from AneurysmSegmentationLib.sections.state import State, read_state
 from AneurysmSegmentationLib.values import Value, neck_view
 from neuroct.aneurysm.sac import View
-from neuroct.panel.controls import allow
+from neuroct.panel.controls import allow, unless
 from neuroct.panel.views import aim_camera, centre_slices, first_camera, zoom_slices
 from neuroct.scene.frames import ras_to_lps
 
@@ -28,9 +28,7 @@ class Views:
 
     def refresh(self, state: State) -> None:
         has_view = state.entry and state.entry["neck_view"]
-        allow(
-            self._panel.ui.neckViewButton, state.no_aneurysm or (None if has_view else _("This aneurysm has no neck."))
-        )
+        allow(self._panel.ui.neckViewButton, state.no_aneurysm or unless(has_view, _("This aneurysm has no neck.")))
         self._panel.watch(first_camera(), "ModifiedEvent", then=self._show_angles)
         self._show_angles()
 

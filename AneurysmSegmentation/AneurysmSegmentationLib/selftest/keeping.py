@@ -1,13 +1,9 @@
 """Nothing is lost, left half done or shown out of date: cancelling, closing, saving and transforms."""
 
-import numpy as np
-import slicer
-from scipy.spatial.transform import Rotation
-
 from AneurysmSegmentationLib.sample import BONE_LPS, SACS_LPS
 from AneurysmSegmentationLib.sections.results import BLANK
 from AneurysmSegmentationLib.selftest.steps import click_sac, cut_plane_at, load, measure, pin_width, shown, source
-from neuroct.panel.driver import Driver, cell, node_ids
+from neuroct.panel.driver import Driver, assert_run_ends_with_its_scan, cell, node_ids
 
 
 def _start_all_vessels(driver: Driver) -> None:
@@ -35,14 +31,12 @@ def cancel_leaves_the_scene_as_it_was_and_no_stale_value(driver: Driver) -> None
 
 
 def deleting_the_scan_or_closing_the_scene_stops_the_run(driver: Driver) -> None:
-    for end in (slicer.mrmlScene.RemoveNode, lambda _scan: slicer.mrmlScene.Clear()):
-        scan = load(driver)
+    def load_and_start() -> None:
+        load(driver)
         _start_all_vessels(driver)
-        end(scan)
-        assert not driver.panel.job.running
-        driver.outwait_workers()
-        assert not slicer.mrmlScene.GetNumberOfNodesByClass("vtkMRMLSegmentationNode")
-        assert not driver.ui.clickButton.enabled
+
+    assert_run_ends_with_its_scan(driver, load_and_start)
+    assert not driver.ui.clickButton.enabled
 
 
 def a_saved_scene_brings_everything_back(driver: Driver) -> None:
@@ -71,12 +65,8 @@ def a_saved_scene_brings_everything_back(driver: Driver) -> None:
 
 
 def a_transformed_scan_measures_as_when_hardened(driver: Driver) -> None:
-    scan, matrix = measure(driver), np.eye(4)
-    matrix[:3, :3] = Rotation.from_euler("xyz", (20, -10, 35), degrees=True).as_matrix()
-    transform = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLLinearTransformNode")
-    slicer.util.updateTransformMatrixFromArray(transform, matrix)
-    scan.SetAndObserveTransformNodeID(transform.GetID())
-    driver.settle()
+    scan = measure(driver)
+    driver.move_scan((20, -10, 35))
     assert "has been moved" in driver.panel.results.warnings.sentences[0]
     assert cell(driver.panel.results.values, "Width") == BLANK
     assert not driver.panel.export.button.enabled

@@ -17,6 +17,7 @@ from AneurysmSegmentationLib.selftest.steps import (
 )
 from neuroct.aneurysm.sac import QUANTITIES
 from neuroct.panel.driver import Driver, cell, node_ids, number
+from neuroct.panel.views import red_centre_ras
 from neuroct.scene.frames import ras_to_lps
 from neuroct.scene.markups import read_points
 from neuroct.scene.models import read_mesh, write_mesh
@@ -56,13 +57,12 @@ def a_file_that_is_loaded_with_the_panel_open_can_be_clicked(driver: Driver) -> 
 def each_aneurysm_has_a_row_that_centres_the_views(driver: Driver) -> None:
     measure(driver)
     click_sac(driver, SACS_LPS[1])
-    table, red = driver.panel.results.aneurysms, slicer.mrmlScene.GetNodeByID("vtkMRMLSliceNodeRed")
+    table = driver.panel.results.aneurysms
     for name, centre_lps, width_mm in zip(("Aneurysm 1", "Aneurysm 2"), SACS_LPS, WIDTHS_MM, strict=True):
         driver.click_row(table, name)
         assert abs(number(table, name, 2) - width_mm) < 0.4
         assert shown(driver, "Width") == number(table, name, 2)
-        middle_lps = ras_to_lps(slicer.util.arrayFromVTKMatrix(red.GetSliceToRAS())[:3, 3])
-        assert np.linalg.norm(middle_lps - centre_lps) < 2
+        assert np.linalg.norm(ras_to_lps(red_centre_ras()) - centre_lps) < 2
     driver.click_row(table, "Aneurysm 1")
     driver.click(driver.ui.removeButton)
     assert len(table.rows) == 1

@@ -10,18 +10,16 @@ from AneurysmSegmentationLib.sample import SACS_LPS, add_aneurysm_phantom
 from neuroct.panel.driver import Driver, cell, number
 from neuroct.panel.views import aim_camera
 from neuroct.scene.frames import lps_to_ras
+from neuroct.scene.segmentations import segment_id
 from neuroct.scene.snapshot import voxels_of
+from neuroct.segments import sac_segment
 
 SOURCE_COLUMN, PROJECTED_COLUMN = 4, 3
 SAC_RADIUS_MM = 3.5
 
 
 def load(driver: Driver, growth_mm: float = 0.0, *, vein: bool = False) -> Any:
-    scan = add_aneurysm_phantom(slicer.mrmlScene, growth_mm, vein=vein)
-    slicer.util.setSliceViewerLayers(background=scan, fit=True)
-    driver.settle()
-    assert driver.ui.scanSelector.currentNode() is scan
-    return scan
+    return driver.show(add_aneurysm_phantom(slicer.mrmlScene, growth_mm, vein=vein))
 
 
 def click_sac(driver: Driver, point_lps: ArrayLike = SACS_LPS[0]) -> None:
@@ -103,7 +101,7 @@ def cut_dome_in_segment_editor(driver: Driver) -> None:
     driver.click(driver.ui.editButton)
     assert slicer.util.selectedModule() == "SegmentEditor"
     editor = slicer.util.getModuleWidget("SegmentEditor").editor
-    editor.setCurrentSegmentID("NeuroCT_2")
+    editor.setCurrentSegmentID(segment_id(sac_segment(1).label))
     editor.setActiveEffectByName("Scissors")
     effect, brush = editor.activeEffect(), editor.activeEffect().defaultModifierLabelmap()
     voxels = voxels_of(brush)

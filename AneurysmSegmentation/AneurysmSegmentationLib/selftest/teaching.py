@@ -8,6 +8,7 @@ from AneurysmSegmentationLib.selftest.steps import measure, shown
 from neuroct.aneurysm import AneurysmParameters, Tissue
 from neuroct.files.training import read_training_set
 from neuroct.panel.driver import Driver
+from neuroct.panel.views import slice_layers
 from neuroct.scene.models import read_mesh
 from neuroct.scene.volumes import snapshot_volume
 
@@ -54,7 +55,7 @@ def a_set_collects_two_scans_and_replaces_the_bundled_one(driver: Driver) -> Non
 
 def the_maps_are_laid_over_the_slices(driver: Driver) -> None:
     measure(driver)
-    layers = slicer.mrmlScene.GetFirstNodeByClass("vtkMRMLSliceCompositeNode")
+    layers = slice_layers()
     places = {"Vessel": SACS_LPS[0], "Background": _POINTS_LPS[Tissue.BACKGROUND], "Bone": BONE_LPS}
     for name, point_lps in places.items():
         driver.pick(driver.ui.mapComboBox, f"{name} probability")

@@ -4,7 +4,7 @@ import numpy as np
 import slicer
 
 from neuroct.panel.driver import Driver, number
-from neuroct.panel.views import zoom_slices
+from neuroct.panel.views import red_slice, zoom_slices
 from neuroct.scene.segmentations import segment_id, write_segments
 from neuroct.segments import VENTRICLES
 from neuroct.ventricles import Part, VentricleParameters
@@ -61,7 +61,7 @@ def alpha_is_estimated_from_a_drawn_segment(driver: Driver) -> None:
     share, drawn = phantom().csf_share, slicer.mrmlScene.AddNewNodeByClass("vtkMRMLSegmentationNode")
     write_segments(drawn, share.with_voxels((share.voxels >= 0.35).astype(np.uint8)), VENTRICLES[:1], share)
     driver.ui.outlineSelector.setCurrentNode(drawn)
-    driver.ui.outlineSelector.setCurrentSegmentID(segment_id(VENTRICLES[0]))
+    driver.ui.outlineSelector.setCurrentSegmentID(segment_id(1))
     driver.settle()
     driver.click(driver.ui.estimateButton)
     assert abs(driver.ui.alphaSlider.value - 0.35) <= 0.05, driver.ui.alphaSlider.value
@@ -88,11 +88,8 @@ def a_caliper_is_drawn_anew_on_its_plane(driver: Driver) -> None:
     table, line = driver.panel.table, driver.panel.case.find("third_ventricle")
     assert not line.GetDisplayVisibility()
     driver.click_row(table, "Third ventricle width")
-    start_lps, view = (
-        caliper(driver, "third_ventricle").start_lps,
-        slicer.app.layoutManager().sliceWidget("Red").mrmlSliceNode(),
-    )
-    to_slice = np.linalg.inv(slicer.util.arrayFromVTKMatrix(view.GetSliceToRAS()))
+    start_lps = caliper(driver, "third_ventricle").start_lps
+    to_slice = np.linalg.inv(slicer.util.arrayFromVTKMatrix(red_slice().GetSliceToRAS()))
     assert line.GetDisplayVisibility()
     assert abs((to_slice @ [*line.GetNthControlPointPositionWorld(1), 1])[2]) < 0.01
     zoom_slices(_CLOSE_UP_MM)

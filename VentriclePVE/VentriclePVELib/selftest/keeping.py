@@ -2,9 +2,8 @@
 
 import numpy as np
 import slicer
-from scipy.spatial.transform import Rotation
 
-from neuroct.panel.driver import Driver, node_ids, number
+from neuroct.panel.driver import Driver, assert_run_ends_with_its_scan, node_ids, number
 from neuroct.scene.markups import write_points
 from neuroct.ventricles import Part
 from VentriclePVELib.selftest.steps import caliper, erase_in_segment_editor, load, measure, middle_of, record
@@ -25,14 +24,12 @@ def cancel_leaves_the_scene_as_it_was(driver: Driver) -> None:
 
 
 def deleting_the_scan_or_closing_the_scene_stops_the_run(driver: Driver) -> None:
-    for end in (slicer.mrmlScene.RemoveNode, lambda _scan: slicer.mrmlScene.Clear()):
-        scan = load(driver)
+    def load_and_start() -> None:
+        load(driver)
         driver.click(driver.ui.applyButton, wait=False)
-        end(scan)
-        assert not driver.panel.job.running
-        driver.outwait_workers()
-        assert not slicer.mrmlScene.GetNumberOfNodesByClass("vtkMRMLSegmentationNode")
-        assert not driver.ui.applyButton.enabled
+
+    assert_run_ends_with_its_scan(driver, load_and_start)
+    assert not driver.ui.applyButton.enabled
 
 
 def a_saved_scene_brings_everything_back(driver: Driver) -> None:
@@ -60,12 +57,8 @@ def a_saved_scene_brings_everything_back(driver: Driver) -> None:
 
 
 def a_transformed_scan_measures_as_when_hardened(driver: Driver) -> None:
-    scan, matrix = measure(driver), np.eye(4)
-    matrix[:3] = np.column_stack([Rotation.from_euler("xyz", (8, -5, 12), degrees=True).as_matrix(), (10, -20, 5)])
-    transform = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLLinearTransformNode")
-    slicer.util.updateTransformMatrixFromArray(transform, matrix)
-    scan.SetAndObserveTransformNodeID(transform.GetID())
-    driver.settle()
+    measure(driver)
+    driver.move_scan((8, -5, 12), (10, -20, 5))
     assert "has been moved" in driver.panel.warnings.sentences[0]
     assert not driver.panel.export.button.enabled
     assert_same_when_hardened(driver)

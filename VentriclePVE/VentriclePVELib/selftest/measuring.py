@@ -5,7 +5,7 @@ import slicer
 
 from neuroct.panel.driver import Driver, cell, node_ids, number
 from neuroct.panel.views import centre_slices
-from neuroct.scene.segmentations import signature_of
+from neuroct.scene.segmentations import counts_and_centres, segment_id
 from neuroct.segments import VENTRICLES
 from neuroct.ventricles import Part, Stage
 from VentriclePVELib.selftest.steps import load, measure, middle_of, phantom, record
@@ -74,7 +74,7 @@ def stages_and_the_share_map_are_shown_on_request(driver: Driver) -> None:
     case, counts = driver.panel.case, set()
     for stage in Stage:
         driver.pick(driver.ui.stageComboBox, stage)
-        counts.add(signature_of(case.find("stage"), VENTRICLES[:1])[0][0])
+        counts.add(counts_and_centres(case.find("stage"))[segment_id(1)][0])
     assert len(counts) > 1
     assert min(counts) > 0
     driver.pick(driver.ui.stageComboBox, "None")

@@ -9,12 +9,11 @@ import slicer
 from neuroct.caliper import Caliper
 from neuroct.panel.driver import Driver
 from neuroct.phantoms.head import HeadPhantom, head_phantom
+from neuroct.scene import edits
 from neuroct.scene.markups import read_caliper
-from neuroct.scene.segmentations import segment_id, snapshot_segments
+from neuroct.scene.segmentations import segment_id
 from neuroct.scene.volumes import add_volume
-from neuroct.segments import VENTRICLES
 from neuroct.ventricles import Part
-from VentriclePVELib.stored import LABEL_OF_ID
 
 
 @cache
@@ -23,11 +22,7 @@ def phantom(enlarge_mm: float = 0.0) -> HeadPhantom:
 
 
 def load(driver: Driver, enlarge_mm: float = 0.0) -> Any:
-    scan = add_volume(slicer.mrmlScene, f"Head {enlarge_mm:g}", phantom(enlarge_mm).scan)
-    slicer.util.setSliceViewerLayers(background=scan, fit=True)
-    driver.settle()
-    assert driver.ui.scanSelector.currentNode() is scan
-    return scan
+    return driver.show(add_volume(slicer.mrmlScene, f"Head {enlarge_mm:g}", phantom(enlarge_mm).scan))
 
 
 def measure(driver: Driver, enlarge_mm: float = 0.0) -> Any:
@@ -54,7 +49,7 @@ def caliper(driver: Driver, role: str) -> Caliper:
 
 
 def label_at(driver: Driver, point_lps: np.ndarray) -> int:
-    labels = snapshot_segments(driver.panel.case.find("segmentation"), LABEL_OF_ID).volume
+    labels = edits.snapshot(driver.panel.case).volume
     return int(labels.sample(point_lps, order=0))
 
 
@@ -63,7 +58,7 @@ def erase_in_segment_editor(driver: Driver, part: Part) -> None:
     driver.click(driver.ui.editButton)
     assert slicer.util.selectedModule() == "SegmentEditor"
     editor = slicer.util.getModuleWidget("SegmentEditor").editor
-    editor.setCurrentSegmentID(segment_id(VENTRICLES[part - 1]))
+    editor.setCurrentSegmentID(segment_id(part))
     editor.setActiveEffectByName("Logical operators")
     editor.activeEffect().setParameter("Operation", "CLEAR")
     editor.activeEffect().self().onApply()

@@ -1,14 +1,19 @@
 """The panel's section that shows how the result came about: histogram, stages and share map."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import slicer
 from slicer.i18n import tr as _
 
 from neuroct.panel.controls import allow
+from neuroct.panel.views import red_centre_ras, red_slice, slice_layers
 from neuroct.scene.case import is_output
 from neuroct.ventricles import Stage
-from VentriclePVELib import overlays, views
+from VentriclePVELib import overlays
+from VentriclePVELib.sections import views
+
+if TYPE_CHECKING:
+    from VentriclePVELib.widget import VentriclePVEWidget
 
 _SHARE_OPACITY = 0.8
 _PLOT_DELAY_MS = 30
@@ -17,7 +22,7 @@ _PLOT_DELAY_MS = 30
 class Inspection:
     """What is on show is read from the scene, so the controls are right after a scene is loaded."""
 
-    def __init__(self, panel: Any) -> None:
+    def __init__(self, panel: "VentriclePVEWidget") -> None:
         self._panel, self._ui, self._logic = panel, panel.ui, panel.logic
         self._layout_before_plot = slicer.vtkMRMLLayoutNode.SlicerLayoutFourUpView
         self._plot_timer = panel.single_shot(_PLOT_DELAY_MS, self._plot)
@@ -41,7 +46,7 @@ class Inspection:
         ui.histogramCheckBox.checked = bool(case and case.find("chart") and _chart_on_show() is case.find("chart"))
         self._panel.watch(slicer.app.layoutManager().layoutLogic().GetLayoutNode(), "ModifiedEvent")
         if ui.histogramCheckBox.checked and not obstacle:
-            self._panel.watch(views.red_slice(), "ModifiedEvent", then=self.follow_slice)
+            self._panel.watch(red_slice(), "ModifiedEvent", then=self.follow_slice)
 
     def follow_slice(self) -> None:
         if self._ui.histogramCheckBox.checked and not self._plot_timer.isActive():
@@ -51,7 +56,7 @@ class Inspection:
         panel = self._panel
         if panel.case and not panel.job.running and panel.parent.isEntered:
             with panel.reporting():
-                panel.run_soon(self._logic.plot_slice(panel.scan_node, views.slice_centre_ras()), _show_chart)
+                panel.run_soon(self._logic.plot_slice(panel.scan_node, red_centre_ras()), _show_chart)
 
     def _toggle_histogram(self) -> None:
         if not self._ui.histogramCheckBox.checked:
@@ -59,7 +64,7 @@ class Inspection:
             return
         self._layout_before_plot = slicer.app.layoutManager().layout
         slicer.app.layoutManager().setLayout(slicer.vtkMRMLLayoutNode.SlicerLayoutFourUpPlotView)
-        views.show_scan_slices(self._panel.case)
+        views.show_scan_slices(self._panel.chosen)
         self._plot()
 
     def _close_histogram(self) -> None:
@@ -70,18 +75,17 @@ class Inspection:
         if self._ui.shareCheckBox.checked:
             self._panel.run_soon(self._logic.show_csf_share(self._panel.scan_node), _show_share)
         else:
-            self._panel.case.remove("csf_share")
+            self._panel.chosen.remove("csf_share")
 
     def _show_stage(self, index: int) -> None:
         if stage := [None, *Stage][index]:
             self._panel.run_soon(self._logic.show_stage(self._panel.scan_node, stage))
         else:
-            self._panel.case.remove("stage")
+            self._panel.chosen.remove("stage")
 
 
 def _foreground() -> Any:
-    layers = slicer.mrmlScene.GetFirstNodeByClass("vtkMRMLSliceCompositeNode")
-    return slicer.mrmlScene.GetNodeByID(layers.GetForegroundVolumeID() or "")
+    return slicer.mrmlScene.GetNodeByID(slice_layers().GetForegroundVolumeID() or "")
 
 
 def _show_share(node: Any) -> None:

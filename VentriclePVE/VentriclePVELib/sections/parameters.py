@@ -1,19 +1,22 @@
 """The panel's controls for `VentricleParameters`, and the estimate of alpha from a drawn segment."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import slicer
 from slicer.i18n import tr as _
 
-from neuroct.panel.controls import allow
+from neuroct.panel.controls import allow, unless
 from neuroct.panel.notices import Notice, Tone
 from neuroct.panel.parameters import ParameterForm
 from neuroct.ventricles import ALPHA_RANGE, AlphaEstimate, VentricleParameters
 
+if TYPE_CHECKING:
+    from VentriclePVELib.widget import VentriclePVEWidget
+
 
 class Parameters:
-    def __init__(self, panel: Any) -> None:
+    def __init__(self, panel: "VentriclePVEWidget") -> None:
         self._panel, self._logic, ui = panel, panel.logic, panel.ui
         ui.alphaSlider.minimum, ui.alphaSlider.maximum = ALPHA_RANGE
         self._controls = {
@@ -34,7 +37,7 @@ class Parameters:
         for control in (*self._controls.values(), ui.resetButton):
             allow(control, obstacle)
         drawn = ui.outlineSelector.currentNode() and ui.outlineSelector.currentSegmentID()
-        allow(ui.estimateButton, panel.obstacle or (None if drawn else _("Choose a segment that you have drawn.")))
+        allow(ui.estimateButton, panel.obstacle or unless(drawn, _("Choose a segment that you have drawn.")))
 
     def _set(self, values: dict[str, Any]) -> None:
         if case := self._panel.case:

@@ -1,15 +1,13 @@
 """Points the views at the ventricles."""
 
-from typing import Any
-
 import numpy as np
 import slicer
 from vtkmodules.vtkCommonMath import vtkMatrix4x4
 
-from neuroct.panel.views import aim_camera, centre_slices, zoom_slices
+from neuroct.panel.views import aim_camera, centre_slices, red_centre_ras, red_slice, zoom_slices
+from neuroct.scene import edits
 from neuroct.scene.case import Case
 from neuroct.scene.frames import lps_to_ras, ras_to_lps
-from neuroct.scene.segmentations import signature_of
 from neuroct.scene.volumes import set_window
 from neuroct.segments import Segment
 from neuroct.ventricles import SPANS_OF_INDEX
@@ -20,14 +18,6 @@ _WIDEST_BRAIN_WINDOW_HU = 200
 _FROM_ABOVE_LEFT_FRONT_LPS, _SUPERIOR = (-0.75, 0.45, -0.5), (0, 0, 1)
 _VIEW_RADIUS_MM, _HEAD_MM = 70, 210
 _SAME_PLANE_MM = 0.1
-
-
-def red_slice() -> Any:
-    return slicer.mrmlScene.GetNodeByID("vtkMRMLSliceNodeRed")
-
-
-def slice_centre_ras() -> np.ndarray:
-    return slicer.util.arrayFromVTKMatrix(red_slice().GetSliceToRAS())[:3, 3]
 
 
 def present(case: Case) -> None:
@@ -53,7 +43,7 @@ def go_to_index(case: Case, index: str) -> None:
     if not found:
         return
     middles = np.array([(one.start_lps + one.end_lps) / 2 for one in found])
-    heights_mm = (middles - ras_to_lps(slice_centre_ras())) @ indices.plane_normal_lps
+    heights_mm = (middles - ras_to_lps(red_centre_ras())) @ indices.plane_normal_lps
     here = np.abs(heights_mm) < _SAME_PLANE_MM
     start = int(np.flatnonzero(here)[-1]) + 1 if here.any() else 0
     number = next((n % len(found) for n in range(start, start + len(found)) if not here[n % len(found)]), 0)
@@ -63,7 +53,7 @@ def go_to_index(case: Case, index: str) -> None:
 
 def go_to_segment(case: Case, segment: Segment) -> None:
     show_scan_slices(case)
-    ((count, *centre_lps),) = signature_of(case.find("segmentation"), [segment])
+    count, *centre_lps = edits.signature(case)[segment.label - 1]
     if count:
         centre_slices(centre_lps, pan=False)
 
@@ -77,7 +67,7 @@ def show_scan_slices(case: Case) -> None:
     matrix = vtkMatrix4x4()
     to_ras.GetImageToWorldMatrix(matrix)
     across, _down, up, origin = ras_to_lps(slicer.util.arrayFromVTKMatrix(matrix)[:3].T)
-    nearest = np.rint((ras_to_lps(slice_centre_ras()) - origin) @ up / (up @ up))
+    nearest = np.rint((ras_to_lps(red_centre_ras()) - origin) @ up / (up @ up))
     _lay_red_view(origin + nearest * up, up / np.linalg.norm(up), across)
     if not slicer.app.layoutManager().sliceWidget("Red").sliceLogic().GetVolumeSliceSpacing(case.scan_node)[2] > 0:
         # Slicer finds no step between the slices of a sheared scan, and would not scroll.
@@ -87,7 +77,7 @@ def show_scan_slices(case: Case) -> None:
 
 def _lay_red_view(point_lps: np.ndarray, normal_lps: np.ndarray, left_lps: np.ndarray) -> None:
     """Seen from below, as radiologists do, and with the middle of the view staying where it is."""
-    normal, centre = lps_to_ras(normal_lps), slice_centre_ras()
+    normal, centre = lps_to_ras(normal_lps), red_centre_ras()
     forward = np.cross(lps_to_ras(left_lps), normal)
     forward /= np.linalg.norm(forward)
     centre += normal * ((lps_to_ras(point_lps) - centre) @ normal)

@@ -1,22 +1,31 @@
 """The panel's controls for points, Segment Editor and calipers."""
 
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import qt
 import slicer
 from slicer.i18n import tr as _
 
-from neuroct.panel.controls import allow, colour_icon, start_placing
+from neuroct.panel.controls import allow, colour_icon, start_placing, unless
 from neuroct.panel.views import open_segment_editor
+from neuroct.scene import edits
 from neuroct.scene.markups import read_points
 from neuroct.ventricles import SPANS_OF_INDEX, Span
-from VentriclePVELib import calipers, stored, views
+from VentriclePVELib import calipers, stored
 from VentriclePVELib.points import POINT_COLOURS, PointKind
+from VentriclePVELib.sections import views
+
+if TYPE_CHECKING:
+    from VentriclePVELib.widget import VentriclePVEWidget
+
+_MARKUPS, _SEGMENTS = slicer.vtkMRMLMarkupsNode, slicer.vtkSegmentation
+_PLACINGS = (_MARKUPS.PointPositionDefinedEvent, _MARKUPS.PointRemovedEvent, _MARKUPS.PointEndInteractionEvent)
+_EDITS = (_SEGMENTS.SourceRepresentationModified, _SEGMENTS.SegmentAdded, _SEGMENTS.SegmentRemoved)
 
 
 class Corrections:
-    def __init__(self, panel: Any) -> None:
+    def __init__(self, panel: "VentriclePVEWidget") -> None:
         self._panel, self._logic, ui = panel, panel.logic, panel.ui
         self._buttons = {PointKind.VENTRICLE: ui.ventricleButton, PointKind.NOT_VENTRICLE: ui.notVentricleButton}
         self._titles = {kind: button.text for kind, button in self._buttons.items()}
@@ -36,36 +45,29 @@ class Corrections:
         case, ui = self._panel.case, self._panel.ui
         counts = {kind: len(read_points(case and case.find(kind))) for kind in PointKind}
         for kind, button in self._buttons.items():
-            button.text = self._titles[kind] + f" ({counts[kind]})" * bool(counts[kind])
+            button.text = f"{self._titles[kind]} ({counts[kind]})" if counts[kind] else self._titles[kind]
             allow(button, no_inputs)
-        allow(ui.clearPointsButton, no_inputs or (None if any(counts.values()) else _("There are no points.")))
+        allow(ui.clearPointsButton, no_inputs or unless(any(counts.values()), _("There are no points.")))
         allow(ui.editButton, no_result)
-        edited = case and stored.has_unmeasured_edits(case)
-        allow(ui.measureEditsButton, no_result or (None if edited else _("There are no new edits.")))
+        edited = case and edits.has_unmeasured_edits(case)
+        allow(ui.measureEditsButton, no_result or unless(edited, _("There are no new edits.")))
         allow(ui.redrawCaliperButton, no_result)
         moved = case and not calipers.all_as_found(case)
-        allow(ui.resetCalipersButton, no_result or (None if moved else _("No caliper has been moved.")))
+        allow(ui.resetCalipersButton, no_result or unless(moved, _("No caliper has been moved.")))
         if case:
             self._watch()
 
     def measure_edits(self) -> None:
-        panel = self._panel
-        panel.start(self._logic.measure_edits(panel.scan_node), inputs=(panel.case.find("segmentation"),))
+        self._panel.start(self._logic.measure_edits(self._panel.scan_node))
 
     def _watch(self) -> None:
-        panel, case, markups, segments = (
-            self._panel,
-            self._panel.case,
-            slicer.vtkMRMLMarkupsNode,
-            slicer.vtkSegmentation,
-        )
-        placed = (markups.PointPositionDefinedEvent, markups.PointRemovedEvent, markups.PointEndInteractionEvent)
+        panel, case = self._panel, self._panel.chosen
         for kind in PointKind:
-            panel.watch(case.find(kind), *placed, then=panel.follow_inputs)
-        for line in (case.find(calipers.role_of(span)) for span in Span):
-            panel.watch(line, markups.PointModifiedEvent, *placed, then=self._on_caliper_moved)
-        edits = (segments.SourceRepresentationModified, segments.SegmentAdded, segments.SegmentRemoved)
-        panel.watch(case.find("segmentation"), *edits, markups.TransformModifiedEvent)
+            panel.watch(case.find(kind), *_PLACINGS, then=panel.follow_inputs)
+        for span in Span:
+            line = case.find(calipers.role_of(span))
+            panel.watch(line, _MARKUPS.PointModifiedEvent, *_PLACINGS, then=self._on_caliper_moved)
+        panel.watch(case.find("segmentation"), *_EDITS, _MARKUPS.TransformModifiedEvent)
 
     def _point_list(self, kind: PointKind) -> Any:
         return self._logic.points(self._panel.scan_node, kind)
@@ -73,11 +75,11 @@ class Corrections:
     def _clear_points(self) -> None:
         self._panel.stop_placing()
         for kind in PointKind:
-            self._panel.case.remove(kind)
+            self._panel.chosen.remove(kind)
         self._panel.follow_inputs()
 
     def _edit(self) -> None:
-        case = self._panel.case
+        case = self._panel.chosen
         views.show_scan_slices(case)
         open_segment_editor(case.find("segmentation"), case.scan_node)
 
@@ -87,7 +89,7 @@ class Corrections:
             self._panel.request_refresh()
 
     def _redraw(self, span: Span) -> None:
-        case = self._panel.case
+        case = self._panel.chosen
         if span not in calipers.shown_spans(case):
             calipers.show_index(case, next(index for index, spans in SPANS_OF_INDEX.items() if span in spans))
         line = calipers.caliper_line(case, span)
