@@ -2,6 +2,9 @@
 
 import atexit
 import gc
+import multiprocessing
+import os
+import threading
 from importlib import import_module
 from types import ModuleType
 
@@ -18,3 +21,16 @@ def import_for_good(name: str) -> ModuleType:
         gc.freeze()
         gc.enable()
         atexit.register(gc.freeze)
+
+
+def start_worker(module: str) -> None:
+    """The first call in a worker's process. It imports the module that does the work."""
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    import_for_good(module)
+
+
+def _end_with_parent() -> None:
+    """A worker that outlived a killed batch would write into the folders of the run that resumes it."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -6,7 +6,7 @@ import zlib
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import pydicom
@@ -70,12 +70,17 @@ class DicomSlice:
     scan_order: tuple[int, int]
 
 
+def read_header(file: Path | BinaryIO) -> pydicom.FileDataset:
+    """Of a bare data set too."""
+    return pydicom.dcmread(file, stop_before_pixels=True, force=True)
+
+
 def read_slices(path: Path) -> list[DicomSlice]:
     """One slice, or the frames of an enhanced file. None of a scout, a report, a segmentation or a stray file."""
     if not is_dicom(path):
         return []
     with path.open("rb") as file:
-        header = pydicom.dcmread(file, stop_before_pixels=True, force=True)
+        header = read_header(file)
         offset, has_pixels = file.tell(), bool(file.read(1))
     syntax = header.file_meta.get("TransferSyntaxUID", ImplicitVRLittleEndian)
     if not (has_pixels or syntax.is_deflated):
@@ -98,8 +103,7 @@ def read_slices(path: Path) -> list[DicomSlice]:
 
 def read_description(path: Path) -> str:
     with warnings.catch_warnings(action="ignore"):
-        header = pydicom.dcmread(path, stop_before_pixels=True, force=True)
-        return " ".join(str(header.get("SeriesDescription") or "").split())
+        return " ".join(str(read_header(path).get("SeriesDescription") or "").split())
 
 
 def _slice(path: Path, frame: int, storage: PixelStorage, header: Any, groups: list[pydicom.Dataset]) -> DicomSlice:

@@ -16,6 +16,7 @@ from neuroct.files.nrrd import write_volume
 from neuroct.files.tables import read_table, write_table
 from neuroct.phantoms.angiogram import aneurysm_phantom
 from neuroct.studies.batch import Settings, Status, Workflow, dask_workers, local_workers, read_cohort, run_batch
+from Testing.Unit.files.dicom_writer import ct_slices, stack_of
 from Testing.Unit.studies.dying import DyingOnOneCase
 
 SETTINGS = Settings(Workflow.ANEURYSM)
@@ -81,6 +82,21 @@ def test_a_second_run_redoes_a_changed_scan_click_or_setting_and_a_broken_folder
     assert outcomes[0].record["aneurysms"] == outcomes[2].record["aneurysms"]
     (outcome,) = run_here(copy, [third], replace(SETTINGS, aneurysm=AneurysmParameters(neighbours=7)))
     assert outcome.record["parameters"]["neighbours"] == 7
+
+
+def test_a_second_run_notices_a_changed_slice_among_dicom_files_without_preamble(tmp_path):
+    def write(seed):
+        scan = aneurysm_phantom(2.5, bone_gap_mm=None, seed=seed).scan
+        for number, dataset in enumerate(ct_slices(scan.voxels, stack_of(scan))):
+            del dataset.file_meta
+            dataset.save_as(tmp_path / "scan" / str(number), implicit_vr=True)
+
+    (tmp_path / "scan").mkdir()
+    write(seed=0)
+    cases = [replace(case, clicks_lps=((0, 0, 0),)) for case in read_cohort(tmp_path)]
+    assert "segmentation.dcm" in run_here(tmp_path, cases)[0].record["files"]
+    write(seed=1)
+    assert not run_here(tmp_path, cases)[0].reused
 
 
 def test_a_table_that_is_not_ours_is_refused_before_any_case_runs(copy):

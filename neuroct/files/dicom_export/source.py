@@ -11,7 +11,7 @@ from scipy import ndimage
 
 from neuroct import __version__
 from neuroct.errors import InputError
-from neuroct.files.dicom_headers import DicomSlice
+from neuroct.files.dicom_headers import DicomSlice, read_header
 from neuroct.files.dicom_series import DicomSeries
 from neuroct.volume import Volume
 
@@ -70,7 +70,7 @@ def read_source(series: DicomSeries, scan: Volume, labels: Volume) -> Source:
     planes = {one: plane for one in series.slices if (plane := _on_pixels_of(one, labels)) is not None}
     if not any(plane.any() for plane in planes.values()):
         raise InputError("Nothing was segmented on the source images.")
-    headers = [pydicom.dcmread(path, stop_before_pixels=True) for path in dict.fromkeys(one.path for one in planes)]
+    headers = list(map(read_header, dict.fromkeys(one.path for one in planes)))
     enhanced = "PerFrameFunctionalGroupsSequence" in headers[0]
     if enhanced and len(headers) > 1:
         raise InputError("The series is spread over several multi-frame files. Export it as one, or as single slices.")

@@ -7,9 +7,8 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from pydicom.misc import is_dicom
-
 from neuroct.errors import InputError
+from neuroct.files.dicom_folder import is_dicom, stands_for_folder
 from neuroct.files.paths import reading
 from neuroct.files.points import TO_LPS
 from neuroct.files.tables import Row, Table, read_table
@@ -42,7 +41,7 @@ def usual_workflow(cases: Sequence[Case]) -> Workflow:
 
 def _from_folder(folder: Path) -> list[Case]:
     entries = _visible(folder)
-    if any(path.is_file() and path.name.upper() != "DICOMDIR" and is_dicom(path) for path in entries):
+    if any(is_dicom(path) and not stands_for_folder(path) for path in entries):
         raise InputError(f"{folder.name} holds loose DICOM files. Put each scan in a folder of its own, or list them.")
     scans = list(_scans_among(entries))
     names = _distinct_names([scan.relative_to(folder).as_posix() for scan in scans], keep_folders=True)
@@ -74,9 +73,7 @@ def _scans_in(folder: Path) -> list[Path]:
     entries = _visible(folder)
     if not entries and (folder / RESULT).exists():
         return []
-    holds_dicom = any(
-        path.is_file() and is_dicom(path) for entry in entries for path in chain([entry], entry.rglob("*"))
-    )
+    holds_dicom = any(is_dicom(path) for entry in entries for path in chain([entry], entry.rglob("*")))
     return [folder] if holds_dicom else list(_scans_among(entries)) or [folder]
 
 

@@ -4,14 +4,12 @@ import hashlib
 import traceback
 from pathlib import Path
 
-from pydicom.misc import is_dicom
-
-from neuroct import __version__
+from neuroct import __version__, runs
 from neuroct.errors import InputError
+from neuroct.files.dicom_folder import is_dicom, paths_to_search
 from neuroct.files.paths import reading, writing
 from neuroct.files.points import read_points
 from neuroct.results.record import Record, read_result
-from neuroct.runs import run_aneurysm, run_ventricles, run_vessels
 from neuroct.studies.batch.case import Case, Outcome, Settings, Workflow
 
 STAMP = ".neuroct-inputs"  # holds their fingerprint, and is there only while the folder's result is theirs
@@ -41,13 +39,14 @@ def process_case(case: Case, settings: Settings, out: Path) -> Outcome:
 
 def _measure(case: Case, settings: Settings, folder: Path) -> Record:
     if settings.workflow is Workflow.VENTRICLES:
-        return run_ventricles(case.scan, folder, settings.ventricles, series=case.series, points=case.points)
+        return runs.run_ventricles(case.scan, folder, settings.ventricles, series=case.series, points=case.points)
+    options = {"series": case.series, "training": settings.training}
     if settings.workflow is Workflow.VESSELS:
-        return run_vessels(case.scan, folder, settings.aneurysm, series=case.series, training=settings.training)
-    clicks = [*case.clicks_lps, *(tuple(point.lps) for point in (read_points(case.points) if case.points else ()))]
-    if not clicks:
+        return runs.run_vessels(case.scan, folder, settings.aneurysm, **options)
+    in_file = read_points(case.points) if case.points else []
+    if not (clicks_lps := [*case.clicks_lps, *(point.lps for point in in_file)]):
         raise InputError("There is no click. Give one in the table, or in a .mrk.json file named like the scan.")
-    return run_aneurysm(case.scan, clicks, folder, settings.aneurysm, series=case.series, training=settings.training)
+    return runs.run_aneurysm(case.scan, clicks_lps, folder, settings.aneurysm, **options)
 
 
 def _finished_result(folder: Path, fingerprint: bytes) -> Record | None:
@@ -74,12 +73,8 @@ def _fingerprint(case: Case, settings: Settings) -> bytes:
 def _files_of(scan: Path) -> list[Path]:
     """Every file that reading the scan may open."""
     if scan.is_dir() or is_dicom(scan):
-        whole_folder = scan.is_dir() or scan.name.upper() == "DICOMDIR"
-        folder = scan if scan.is_dir() else scan.parent
-        paths = sorted(
-            folder.rglob("*") if whole_folder else [scan, *folder.iterdir()], key=lambda path: (path != scan, path)
-        )
-        return [path for path in paths if path.is_file() and is_dicom(path)]
+        # The scan's own file comes first, since it says which series is meant
+        return sorted(filter(is_dicom, paths_to_search(scan)), key=lambda path: path != scan)
     if scan.suffix.lower() in (".mhd", ".nhdr", ".hdr"):  # the voxels are in another file
         header = scan.read_bytes()
         named = (path for path in scan.parent.iterdir() if path.stem == scan.stem or bytes(Path(path.name)) in header)

@@ -2,16 +2,14 @@
 
 import multiprocessing
 import os
-import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 from queue import LifoQueue
 from typing import Any
 
-import joblib
-
 from neuroct.errors import InputError
+from neuroct.startup import start_worker
 
 THREAD_LIMITS = (
     "OMP_NUM_THREADS",
@@ -30,7 +28,7 @@ def local_workers(count: int | None = None) -> Iterator[Executor]:
     Each runs one thread, even where cores are left over: the order of a threaded sum moves a value's last digit, and
     the table would then depend on the number of workers.
     """
-    count = count or joblib.cpu_count()  # unlike os.cpu_count, it heeds a container's or a job scheduler's share
+    count = count or _usable_cores()
     before = dict(os.environ)
     # The libraries read these as they load, which is before any code of ours runs in a new process.
     os.environ.update(dict.fromkeys(THREAD_LIMITS, "1"))
@@ -86,16 +84,13 @@ class _SeparateProcesses(Executor):
             self._idle.put(process)
 
 
+def _usable_cores() -> int:
+    """Unlike `os.cpu_count`, joblib heeds a container's or a job scheduler's share."""
+    import joblib  # here, so that the workers need not import it
+
+    return joblib.cpu_count()
+
+
 def _one_process() -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), initializer=_end_with_parent)
-
-
-def _end_with_parent() -> None:
-    """A worker that outlived a killed batch would write into the folders of the run that resumes it."""
-
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
+    context = multiprocessing.get_context("spawn")
+    return ProcessPoolExecutor(1, context, initializer=start_worker, initargs=(__name__,))
