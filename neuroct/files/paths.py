@@ -17,6 +17,15 @@ def reading(path: Path) -> Iterator[None]:
         raise InputError(f"{path.name} cannot be read: {error.strerror or 'it is damaged'}.") from error
 
 
+def read_text(path: Path, remedy: str) -> str:
+    """UTF-8, with or without a byte order mark. `remedy` ends the refusal of any other encoding."""
+    try:
+        with reading(path):
+            return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path.name} is not UTF-8 text. {remedy}") from error
+
+
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
     try:

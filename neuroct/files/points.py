@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from neuroct.errors import InputError
-from neuroct.files.paths import reading
+from neuroct.files.paths import read_text
 from neuroct.files.tables import plain_name
 from neuroct.volume import RAS_TO_LPS
 
@@ -30,11 +30,7 @@ def read_points(path: Path | str) -> list[Point]:
     path = Path(path)
     if path.suffix.lower() not in (".json", ".fcsv"):
         raise InputError(f"{path.name} is not a point list. Save the points from Slicer as .mrk.json or .fcsv.")
-    try:
-        with reading(path):
-            text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path.name} is not UTF-8 text. Save the points from Slicer again.") from error
+    text = read_text(path, "Save the points from Slicer again.")
     points = list(_from_json(path.name, text) if path.suffix.lower() == ".json" else _from_fcsv(path.name, text))
     if not points:
         raise InputError(f"{path.name} holds no point that was placed. Save a point list with at least one.")

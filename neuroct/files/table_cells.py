@@ -2,13 +2,13 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 Cell = str | float | None
 
 MARK_NAMES = {".": "point", ",": "comma"}
 FORMULA = re.compile(r"'*[=+\-@\t\r]")  # text that has its own apostrophes gets one more, and so reads back the same
-PLAIN_NUMBER = re.compile(r"[+-]?(?=[.,]?\d)\d*(?P<mark>[.,])?\d*(e[+-]?\d+)?", re.IGNORECASE)
+PLAIN_NUMBER = re.compile(r"[+-]?(?=[.,]?\d)\d*[.,]?\d*(e[+-]?\d+)?", re.IGNORECASE)
 GROUPED_NUMBER = re.compile(r"[+-]?[1-9]\d{0,2}(?P<group>[.,'\s])\d{3}((?P=group)\d{3})*((?!(?P=group))[.,]\d+)?")
 
 
@@ -30,25 +30,28 @@ def cell_to_text(cell: str) -> str:
 def cell_to_number(cell: str, decimal_mark: str) -> float:
     """The number in a cell of a table that writes `decimal_mark`. A ValueError says what is wrong with it."""
     digits = cell.replace("\N{MINUS SIGN}", "-")
-    if _is_ambiguous(digits):
-        if decimal_mark not in digits:
-            whole, part = re.split("[.,]", digits)
+    if grouped := GROUPED_NUMBER.fullmatch(digits):
+        if not _is_ambiguous(digits):
+            digits = digits.replace(grouped["group"], "")
+        elif decimal_mark not in digits:
+            whole, part = digits.split(grouped["group"])
             raise ValueError(
                 f"{cell} is ambiguous in a table with decimal {MARK_NAMES[decimal_mark]}s. "
                 f"Write {whole}{part} or {whole}{decimal_mark}{part}."
             )
-    elif grouped := GROUPED_NUMBER.fullmatch(digits):
-        digits = digits.replace(grouped["group"], "")
     if not PLAIN_NUMBER.fullmatch(digits) or not math.isfinite(number := float(digits.replace(",", "."))):
         raise ValueError(f"{cell!r} is not a number. Write digits only, with no unit." if cell else "it is empty.")
     return number
 
 
-def decimal_mark_of(cells: Iterable[str]) -> str | None:
+def decimal_mark_of(cells: Sequence[str]) -> str | None:
     """The decimal mark of the numbers that leave no doubt, unless there are none or they use both."""
-    numbers = (PLAIN_NUMBER.fullmatch(cell) for cell in cells if not _is_ambiguous(cell))
-    marks = {number["mark"] for number in numbers if number and number["mark"]}
-    return marks.pop() if len(marks) == 1 else None
+    marks = [
+        mark
+        for mark in MARK_NAMES
+        if any(mark in cell and PLAIN_NUMBER.fullmatch(cell) and not _is_ambiguous(cell) for cell in cells)
+    ]
+    return marks[0] if len(marks) == 1 else None
 
 
 def _is_ambiguous(digits: str) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from neuroct.errors import InputError
-from neuroct.files.paths import write_whole
+from neuroct.files.paths import read_text, write_whole
 from neuroct.files.table_cells import Cell, cell_to_number, cell_to_text, decimal_mark_of, value_to_cell
 
 USUAL_DECIMAL_MARKS = {",": ".", ";": ",", "\t": "."}  # by delimiter
@@ -52,17 +52,10 @@ def read_table(path: Path, required: Sequence[str]) -> Table:
     """The rows below the first line that names every required column. Titles and empty rows are passed over."""
     delimiter, columns, lines = _find_header(path, required)
     if repeated := [name for name in columns if name and columns.count(name) > 1]:
-        raise InputError(f"{path} has more than one column named {repeated[0]}. Rename or remove one.")
-    named = max(index for index, name in enumerate(columns) if name) + 1
-    body = [(line, cells) for line, cells in lines if any(cells) and not _is_header(cells, required)]
-    mark = decimal_mark_of(cell for _, cells in body for cell in cells) or USUAL_DECIMAL_MARKS[delimiter]
-    for line, cells in body:
-        if any(cells[named:]):
-            raise InputError(
-                f"{path}, line {line} has more cells than there are headings. "
-                f"Name every column, and put quotes around any value that holds {delimiter!r}."
-            )
-    rows = (Row(f"{path}, line {line}", dict(zip(columns, cells, strict=False)), mark) for line, cells in body)
+        raise InputError(f"{path.name} has more than one column named {repeated[0]}. Rename or remove one.")
+    body = list(_body(path, lines, columns, required, delimiter))
+    mark = decimal_mark_of([cell for _, cells in body for cell in cells]) or USUAL_DECIMAL_MARKS[delimiter]
+    rows = (Row(f"{path.name}, line {line}", dict(zip(columns, cells, strict=False)), mark) for line, cells in body)
     return Table(columns, tuple(rows), delimiter, mark)
 
 
@@ -92,12 +85,7 @@ def append_rows(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, 
 
 def _find_header(path: Path, required: Sequence[str]) -> tuple[str, tuple[str, ...], list[Line]]:
     """The delimiter under which a line names the required columns, that line's names, and the lines after it."""
-    try:
-        text = path.read_text(encoding=ENCODING)
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from None
+    text = read_text(path, "Save it as 'CSV UTF-8'.")
     missing = list(required)
     for delimiter in USUAL_DECIMAL_MARKS:
         for header_line, cells in _split_lines(path, text, delimiter, strict=False):
@@ -106,7 +94,9 @@ def _find_header(path: Path, required: Sequence[str]) -> tuple[str, tuple[str, .
             if not missing:
                 lines = _split_lines(path, text, delimiter, strict=True)  # or an unclosed quote would swallow rows
                 return delimiter, names, [(line, cells) for line, cells in lines if line > header_line]
-    raise InputError(f"{path} has no column named {' or '.join(missing)}. It needs the headings {', '.join(required)}.")
+    raise InputError(
+        f"{path.name} has no column named {' or '.join(missing)}. It needs the headings {', '.join(required)}."
+    )
 
 
 def _split_lines(path: Path, text: str, delimiter: str, strict: bool) -> Iterator[Line]:
@@ -117,12 +107,30 @@ def _split_lines(path: Path, text: str, delimiter: str, strict: bool) -> Iterato
             yield line, [cell.strip() for cell in cells]
             line = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"{path}, line {line} is not CSV ({error}). Check its quotation marks.") from None
+        raise InputError(f"{path.name}, line {line} is not CSV ({error}). Check its quotation marks.") from None
+
+
+def _body(
+    path: Path, lines: list[Line], columns: tuple[str, ...], required: Sequence[str], delimiter: str
+) -> Iterator[Line]:
+    """The lines that hold values. Tables that were pasted together repeat their headings."""
+    named = max(index for index, name in enumerate(columns) if name) + 1
+    for line, cells in lines:
+        if _is_header(cells, required):
+            if any(name not in ("", column) for name, column in zip(map(plain_name, cells), columns, strict=False)):
+                raise InputError(f"{path.name}, line {line} has other headings than the first. Use one column order.")
+        elif any(cells[named:]):
+            raise InputError(
+                f"{path.name}, line {line} has more cells than there are headings. "
+                f"Name every column, and put quotes around any value that holds {delimiter!r}."
+            )
+        elif any(cells):
+            yield line, cells
 
 
 def _is_header(cells: list[str], required: Sequence[str]) -> bool:
-    """Tables that were pasted together repeat their headings."""
-    return set(required) <= set(map(plain_name, cells))
+    first_word = required[0].partition("_")[0]  # looking for it first spares most rows the slow test
+    return first_word in "".join(cells).casefold() and set(required) <= set(map(plain_name, cells))
 
 
 def _rows_to_text(
@@ -148,4 +156,6 @@ def _append_whole(path: Path, addition: bytes) -> None:
 
 
 def _unwritable(path: Path, error: OSError) -> InputError:
-    return InputError(f"{path} cannot be written: {error.strerror}. If it is open in a spreadsheet, close it there.")
+    return InputError(
+        f"{path.name} cannot be written: {error.strerror}. If it is open in a spreadsheet, close it there."
+    )

@@ -68,7 +68,7 @@ def append_ratings(
     sitting = rater.casefold(), _comparable("session", session)
     if repeated := [measure for measure in pinned if (*sitting, measure) in held]:
         raise InputError(
-            f"{path} already has {repeated[0]} of case {case} by {rater} in session {session}. "
+            f"{path.name} already has {repeated[0]} of case {case} by {rater} in session {session}. "
             "Choose another session, or remove that row."
         )
     known = {measure for name, _, measure in held if name == AUTOMATIC}
