@@ -7,6 +7,7 @@ from scipy import ndimage
 
 from neuroct.errors import InputError
 from neuroct.slice_stack import POSITION_TOLERANCE_MM, SliceStack, cast_like, outside_value
+from neuroct.threads import map_in_threads
 from neuroct.volume import Volume
 
 PointMap = Callable[[np.ndarray], np.ndarray]
@@ -27,7 +28,7 @@ def even_volume(voxels: np.ndarray, index_to_lps: PointMap, lps_to_index: PointM
         stack = _as_stack(voxels.shape, order, index_to_lps)
         if stack is not None:
             return stack.to_volume(voxels.transpose(order), labels=labels)
-    return unwarp(voxels, _grid_around(voxels.shape, index_to_lps), lps_to_index, labels, outside_value(voxels, labels))
+    return _unwarp(voxels, _grid_around(voxels.shape, index_to_lps), lps_to_index, labels)
 
 
 def _probe_indices(shape: tuple[int, ...], counts: np.ndarray) -> np.ndarray:
@@ -67,19 +68,22 @@ def _grid_around(shape: tuple[int, ...], index_to_lps: PointMap) -> Volume:
     return Volume(empty, spacing_mm, anchored.index_to_lps(reach.min(axis=0)), axes_lps)
 
 
-def unwarp(voxels: np.ndarray, grid: Volume, lps_to_index: PointMap, labels: bool, outside: float) -> Volume:
-    """The voxels interpolated linearly on that grid, with `outside` where they do not reach."""
+def _unwarp(voxels: np.ndarray, grid: Volume, lps_to_index: PointMap, labels: bool) -> Volume:
+    """The voxels interpolated linearly on that grid."""
     counts = np.minimum(np.ceil(grid.spacing_mm * grid.shape / WARP_LATTICE_MM).astype(int) + 1, grid.shape)
     lattice = _probe_indices(grid.shape, counts)
     sources = lps_to_index(grid.index_to_lps(lattice.reshape(-1, 3))).reshape(lattice.shape)
     across, down, along = (_linear_weights(size, count) for size, count in zip(grid.shape, counts, strict=True))
-    result = np.empty(grid.shape, voxels.dtype)
-    for plane, weights in zip(result, across, strict=True):
-        near = np.flatnonzero(weights)
-        indices = down @ np.tensordot(weights[near], sources[near], 1).transpose(2, 0, 1) @ along.T
+    result, outside = np.empty(grid.shape, voxels.dtype), outside_value(voxels, labels)
+
+    def fill(plane: int) -> None:
+        near = np.flatnonzero(across[plane])
+        indices = down @ np.tensordot(across[plane, near], sources[near], 1).transpose(2, 0, 1) @ along.T
         values = ndimage.map_coordinates(voxels, indices, float, order=0 if labels else 1, mode="nearest")
         values[((indices < -0.5) | (indices > np.reshape(voxels.shape, (3, 1, 1)) - 0.5)).any(axis=0)] = outside
-        plane[:] = cast_like(values, voxels)
+        result[plane] = cast_like(values, voxels)
+
+    map_in_threads(fill, range(len(result)))
     return grid.with_voxels(result)
 
 

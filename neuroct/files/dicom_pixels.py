@@ -92,5 +92,5 @@ def _rescale(pixels: np.ndarray, applied: tuple[float, float], one: DicomSlice, 
     elif int(pixels.max()) + intercept > np.iinfo(np.int16).max:
         raise OverflowError
     else:  # 16-bit sums wrap around, which does no harm where the result fits
-        plane[:] = pixels.clip(min=AIR_HU - int(intercept))
+        pixels.clip(min=AIR_HU - int(intercept), out=plane, casting="unsafe")
         plane += int(intercept)

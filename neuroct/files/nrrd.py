@@ -27,7 +27,7 @@ def write_volume(path: Path, volume: Volume, fields: Mapping[str, str] = {}) -> 
 def write_segmentation(path: Path, labels: Volume, segments: Sequence[Segment], scan: Volume) -> None:
     """On the scan's whole grid, so that the two arrays match voxel for voxel."""
     whole = _on_grid_of(scan, labels)
-    reach = np.rint(whole.lps_to_index(_ends_lps(labels))).astype(int)
+    reach = np.rint(whole.lps_to_index(labels.ends_lps)).astype(int)
     extent = " ".join(map(str, np.sort(reach, axis=0).T[::-1].ravel()))
     fields = {
         "Segmentation_ContainedRepresentationNames": "Binary labelmap|",
@@ -54,14 +54,9 @@ def _on_grid_of(scan: Volume, labels: Volume) -> Volume:
     """Labels that are no crop of the scan, as after an edit on a finer grid, keep their own."""
     whole = scan.with_voxels(np.zeros(scan.shape, np.uint8))
     part, view = labels.in_axial_order(), whole.in_axial_order()
-    window = view.crop(view.box_around(_ends_lps(part)))
+    window = view.crop(view.box_around(part.ends_lps))
     same_place = np.allclose([window.origin_lps, *window.steps_lps], [part.origin_lps, *part.steps_lps], 0, 1e-4)
     if window.shape != part.shape or not same_place:
         return labels.with_voxels(labels.voxels.astype(np.uint8))
     window.voxels[:] = part.voxels
     return whole
-
-
-def _ends_lps(volume: Volume) -> np.ndarray:
-    """The first voxel and the last."""
-    return volume.index_to_lps(np.outer((0, 1), np.subtract(volume.shape, 1)))

@@ -19,14 +19,16 @@ def check_size(name: str, shape: Iterable[int]) -> None:
 
 
 def without_padding(name: str, voxels: np.ndarray) -> np.ndarray:
-    """Makes padding air, in place. Floating point values come back with 32 bits."""
+    """Makes padding air, in place unless the array is read-only. Floating point values come back with 32 bits."""
     if voxels.dtype.kind == "c":
         raise InputError(f"{name} holds complex numbers, not a CT scan.")
     if voxels.dtype.kind == "f":
         if not np.isfinite([voxels.min(), voxels.max()]).all():
             raise InputError(f"{name} holds voxels that are not a number (NaN or infinite). Export the scan again.")
         voxels = voxels.astype(np.float32, copy=False)
-    return np.maximum(voxels, AIR_HU, out=voxels) if voxels.min() < AIR_HU else voxels
+    if voxels.min() >= AIR_HU:
+        return voxels
+    return np.maximum(voxels, AIR_HU, out=voxels if voxels.flags.writeable else None)
 
 
 def is_label_map(voxels: np.ndarray) -> bool:
