@@ -44,6 +44,12 @@ def selected(case: Case) -> int:
     return serials.index(case.get("selected")) + 1 if case.get("selected") in serials else len(serials)
 
 
+def select(case: Case, sac: Sac, neck_tool: str | None) -> None:
+    case.set("selected", sac.serial)
+    case.set("neck_tool", neck_tool)
+    show_markups(case)
+
+
 def show_markups(case: Case) -> None:
     """Only the selected aneurysm's. While the neck is being moved its handles show, and the calipers make way."""
     tool = case.get("neck_tool")

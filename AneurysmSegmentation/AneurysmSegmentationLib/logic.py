@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from AneurysmSegmentationLib import display, maps, markups, outputs, stored, training
-from AneurysmSegmentationLib.parameters import Request, click_list, move_points_with_scan, remove_click
+from AneurysmSegmentationLib import display, maps, markups, moves, outputs, stored, training
+from AneurysmSegmentationLib.clicks import click_list, remove_click
+from AneurysmSegmentationLib.request import Request, move_points_with_scan
 from AneurysmSegmentationLib.runs import Run
 from AneurysmSegmentationLib.sacs import CALIPER_KEYS, PLANE, Sac, read_sacs
 from AneurysmSegmentationLib.session import Session
@@ -59,7 +60,7 @@ class AneurysmSegmentationLogic:
 
     def remove_aneurysm(self, scan: Any, number: int) -> None:
         """Its click goes now, and its results with the next `measure`."""
-        remove_click(self.case(scan), _numbered(read_sacs(self.case(scan)), number).click)
+        remove_click(self.case(scan), self._sac(scan, number).click)
 
     def points(self, scan: Any, tissue: Tissue) -> Any:
         """The list of training points for that tissue."""
@@ -107,12 +108,12 @@ class AneurysmSegmentationLogic:
         if not discard_edits and self.would_discard_edits(scan):
             raise InputError(_WOULD_DISCARD)
         if Request.of(case).is_empty:
-            return Task(lambda _progress: None, lambda _nothing: stored.clear(case))
-        edited, moved = edits.has_edits(case) and not discard_edits, self.outdated(scan) == SCAN_CHANGED
+            return Task.at_once(lambda: stored.clear(case))
+        edited = edits.has_edits(case) and not discard_edits
+        moved = self.outdated(scan) == SCAN_CHANGED
         if moved:
             move_points_with_scan(case)
-        task = self.session.measuring(case, edited=edited, keep_corrections=not moved)
-        return Task(task.compute, lambda run: task.commit(run) or self.record(scan))
+        return self.session.measuring(case, edited=edited, keep_corrections=not moved).then(lambda: self.record(scan))
 
     def record(self, scan: Any) -> Record | None:
         """The values as in `result.json`, or None before the first run. A warning says if they are out of date."""
@@ -142,30 +143,31 @@ class AneurysmSegmentationLogic:
 
     def node(self, scan: Any, number: int, part: str) -> Any:
         """An aneurysm's model "sac", its line "neck_mm", "width_mm" or "depth_mm", or its "neck_curve"; or None."""
-        return self.case(scan).find(_numbered(read_sacs(self.case(scan)), number).role(part))
+        return self.case(scan).find(self._sac(scan, number).role(part))
 
     def select(self, scan: Any, number: int, neck_tool: str | None = None) -> Task[Any]:
         """Show this aneurysm's markups. With "neck_curve" or "neck_plane", give that markup, ready to be moved."""
-        case = self.case(scan)
-        sac = _numbered(read_sacs(case), number)
+        case, sac = self.case(scan), self._sac(scan, number)
 
-        def show(_nothing: Any = None) -> Any:
-            case.set("selected", sac.serial)
-            case.set("neck_tool", neck_tool)
-            display.show_markups(case)
+        def show() -> Any:
+            display.select(case, sac, neck_tool)
             return case.find(sac.role(neck_tool)) if neck_tool else None
 
-        if neck_tool != PLANE:
-            return Task(lambda _progress: None, show)
-        adding = self.session.correcting(case, lambda _run, _sacs: (show(), markups.add_plane(case, sac)))
-        return Task(adding.compute, lambda run: show(adding.commit(run)))
+        def add_plane(_run: Run, _sacs: list[Sac]) -> None:
+            display.select(case, sac, PLANE)  # first: a plane that is not the tool is removed
+            markups.add_plane(case, sac)
+
+        return self.session.correcting(case, add_plane).then(show) if neck_tool == PLANE else Task.at_once(show)
 
     def tissue_maps(self, scan: Any) -> Task[dict[str, Any]]:
         """Gives the volume nodes of the three probabilities and the MAP labels, which later runs keep up to date."""
         case = self.case(scan)
-        return Task(
-            self.session.restoring(case), lambda run: maps.write_maps(case, self.session.keep(case, run).run.result)
-        )
+
+        def write(run: Run) -> dict[str, Any]:
+            self.session.keep(case, run)
+            return maps.write_maps(case, run.result)
+
+        return Task(self.session.restoring(case), write)
 
     def export(self, scan: Any, folder: Path | str) -> Task[Record]:
         """Write the files that the command line writes, with the corrections, and give `result.json`'s content."""
@@ -179,7 +181,7 @@ class AneurysmSegmentationLogic:
         """Add the pinned lengths, which it gives, and the automatic ones to a table for `neuroct agreement`."""
         if outdated := self.outdated(scan):
             raise InputError(outdated)
-        sac = _numbered(read_sacs(self.case(scan)), number)
+        sac = self._sac(scan, number)
         pinned = outputs.pinned_lengths(self.case(scan), number - 1, sac, projected=projected)
         automatic = outputs.automatic_lengths(sac)
         append_ratings(Path(table), case=case, rater=rater, session=session, pinned=pinned, automatic=automatic)
@@ -201,7 +203,7 @@ class AneurysmSegmentationLogic:
 
         def pin(run: Run, sacs: list[Sac]) -> None:
             sac = _numbered(sacs, number)
-            ends = [markups.stuck_to_surface(run, number - 1, sac, key, end) for end in ras_to_lps(ends_ras)]
+            ends = [moves.stuck_to_surface(run, number - 1, sac, key, end) for end in ras_to_lps(ends_ras)]
             sac.pin(key, ends, view)
 
         return self.session.correcting(self.case(scan), pin)
@@ -225,6 +227,9 @@ class AneurysmSegmentationLogic:
             _numbered(sacs, number).coils = [[coil.wire_diameter_mm, coil.length_mm] for coil in coils]
 
         return self.session.correcting(self.case(scan), set_coils)
+
+    def _sac(self, scan: Any, number: int) -> Sac:
+        return _numbered(read_sacs(self.case(scan)), number)
 
 
 def _numbered(sacs: list[Sac], number: int) -> Sac:

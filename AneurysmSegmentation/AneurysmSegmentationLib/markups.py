@@ -1,47 +1,50 @@
-"""An aneurysm's calipers and neck as markups, and the corrections that moving them makes."""
+"""An aneurysm's calipers and neck as markups."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
+import slicer
 
-from AneurysmSegmentationLib.runs import Run, Surface
-from AneurysmSegmentationLib.sacs import CALIPER_KEYS, CURVE, PLANE, Sac, recut, with_neck
-from neuroct.aneurysm.sac import QUANTITIES, Aneurysm, View
+from AneurysmSegmentationLib.sacs import CALIPER_KEYS, CURVE, PLANE, Points, Sac
+from neuroct.aneurysm.sac import Aneurysm
+from neuroct.quantity import SAC_QUANTITIES
 from neuroct.scene.case import Case
 from neuroct.scene.frames import lps_to_ras
 from neuroct.scene.markups import read_plane, read_points, same_points, style_markups, write_points
 
 PARTS = (*CALIPER_KEYS, CURVE, PLANE)
 COLOURS = {"neck_mm": (0.35, 1.0, 0.45), "width_mm": (0.3, 0.85, 1.0), "depth_mm": (1.0, 0.55, 1.0)}
-NECK_COLOUR = (1.0, 1.0, 1.0)
-CURVE_POINTS = 12  # few enough to drag by hand, and enough to follow a saddle-shaped neck
+_NECK_COLOUR = (1.0, 1.0, 1.0)
+_CURVE_POINTS = 12  # few enough to drag by hand, and enough to follow a saddle-shaped neck
 _CURVE_THICKNESS_IN_NECKS = 0.025
 _PLANE_SIZE_IN_WIDTHS, _LEAST_PLANE_MM = 1.6, 8.0
 
 
 def draw(case: Case, sac: Sac, aneurysm: Aneurysm, suffix: str, held: Collection[str] = ()) -> None:
     """Put the markups where the aneurysm's values were taken. `held` are the parts that the mouse is dragging."""
-    for key in CALIPER_KEYS:
-        _draw_caliper(case, sac, aneurysm, key, QUANTITIES[key].label + suffix, key in held)
+    for key in CALIPER_KEYS if CURVE not in held else ():  # they are hidden while the curve is moved
+        _draw_caliper(case, sac, aneurysm, key, SAC_QUANTITIES[key].label + suffix, key in held)
     if not aneurysm.neck:
         case.remove(sac.role(CURVE))
     elif CURVE not in held:
-        points = sac.neck.get(CURVE) if "neck_curve" in aneurysm.edited else None
-        curve = _curve(case, sac, "Neck curve" + suffix)
-        curve.GetDisplayNode().SetLineDiameter(
-            round(_CURVE_THICKNESS_IN_NECKS * np.ptp(aneurysm.neck.curve_lps, axis=0).max(), 2)
-        )
-        _move(curve, np.array(points or _spaced_evenly(aneurysm.neck.curve_lps)))
+        own_points = sac.neck.get(CURVE) if CURVE in aneurysm.edited else None
+        _draw_curve(_curve(case, sac, "Neck curve" + suffix), aneurysm.neck.curve_lps, own_points)
     if (plane := case.find(sac.role(PLANE))) and PLANE not in held:
         _place_plane(plane, sac, aneurysm)
-    sac.drawn = {part: _read(case, sac, part).tolist() for part in PARTS if case.find(sac.role(part))}
+    sac.drawn = {part: points_of(case, sac, part).tolist() for part in PARTS if case.find(sac.role(part))}
+
+
+def points_of(case: Case, sac: Sac, part: str) -> np.ndarray:
+    """Where a markup lies now. A plane is given by its origin and the tip of its normal."""
+    node = case.find(sac.role(part))
+    return _plane_points(node) if part == PLANE else read_points(node)
 
 
 def add_plane(case: Case, sac: Sac) -> Any:
     """The next `draw` puts it at the neck."""
     plane = case.ensure(sac.role(PLANE), "vtkMRMLMarkupsPlaneNode", "Neck plane")
-    style_markups(plane, NECK_COLOUR)
+    style_markups(plane, _NECK_COLOUR)
     display = plane.GetDisplayNode()
     display.SetPropertiesLabelVisibility(False)
     display.SetSnapMode(display.SnapModeUnconstrained)
@@ -53,42 +56,6 @@ def add_plane(case: Case, sac: Sac) -> Any:
     display.SetRotationHandleVisibility(True)
     display.SetRotationHandleComponentVisibility(True, True, False, False)
     return plane
-
-
-def moved_parts(case: Case, sac: Sac) -> list[str]:
-    """Those that are not where they lay when the values were last brought up to date."""
-    drawn = {part: points for part, points in sac.drawn.items() if case.find(sac.role(part))}
-    return [part for part, points in drawn.items() if not same_points(_read(case, sac, part), points)]
-
-
-def adopt_moved(case: Case, run: Run, sacs: Sequence[Sac], view: View | None) -> None:
-    """Make moved markups the sacs' corrections. It raises InputError for a neck that misses its sac."""
-    for index, sac in enumerate(sacs):
-        for part in moved_parts(case, sac):
-            _adopt(case, run, index, sac, part, view)
-
-
-def _adopt(case: Case, run: Run, index: int, sac: Sac, part: str, view: View | None) -> None:
-    """The points that were moved go to the nearest wall."""
-    points, drawn = _read(case, sac, part), np.array(sac.drawn[part])
-    if part == PLANE and len(points):
-        sac.neck = {PLANE: points.tolist()}
-        recut(run, index, sac)
-    elif part == CURVE:
-        sac.neck = {CURVE: [run.wall.nearest(point).tolist() for point in points]}
-        recut(run, index, sac)
-    elif len(points) == len(drawn):  # a line that lost an end is drawn again as it was
-        ends = np.array(sac.pinned.get(part, drawn))
-        for end in (end for end in range(2) if not same_points(points[end], drawn[end])):
-            ends[end] = stuck_to_surface(run, index, sac, part, points[end])
-        sac.pin(part, ends, view)
-
-
-def stuck_to_surface(run: Run, index: int, sac: Sac, key: str, point_lps: np.ndarray) -> np.ndarray:
-    """The nearest point of the wall. The depth starts in the neck's opening, so for it that counts as wall too."""
-    closed = with_neck(run, index, sac).sac
-    surfaces = [run.wall, Surface(closed)] if key == "depth_mm" and closed else [run.wall]
-    return min((one.nearest(point_lps) for one in surfaces), key=lambda found: np.linalg.norm(found - point_lps))
 
 
 def style_line(line: Any, key: str) -> None:
@@ -118,14 +85,23 @@ def _draw_caliper(case: Case, sac: Sac, aneurysm: Aneurysm, key: str, name: str,
         line.GetDisplayNode().SetPropertiesLabelVisibility(False)
         line.GetDisplayNode().SetPointLabelsVisibility(True)
     line.SetName(name)
-    if not held and _move(line, np.array([caliper.start_lps, caliper.end_lps])):
-        label_line(line, QUANTITIES[key].label)
+    ends_lps = np.array([caliper.start_lps, caliper.end_lps])
+    if not held and not same_points(read_points(line), ends_lps):
+        with slicer.util.NodeModify(line):
+            write_points(line, ends_lps)
+            label_line(line, SAC_QUANTITIES[key].label)  # without the length, which no longer holds
+
+
+def _draw_curve(curve: Any, neck_lps: np.ndarray, own_points: Points | None) -> None:
+    neck_mm = np.ptp(neck_lps, axis=0).max()
+    curve.GetDisplayNode().SetLineDiameter(round(_CURVE_THICKNESS_IN_NECKS * neck_mm, 2))
+    write_points(curve, np.array(own_points) if own_points else _spaced_evenly(neck_lps))
 
 
 def _curve(case: Case, sac: Sac, name: str) -> Any:
     if not (curve := case.find(sac.role(CURVE))):
         curve = case.ensure(sac.role(CURVE), "vtkMRMLMarkupsClosedCurveNode", name)
-        style_markups(curve, NECK_COLOUR)
+        style_markups(curve, _NECK_COLOUR)
         display = curve.GetDisplayNode()
         display.SetPropertiesLabelVisibility(False)
         display.SetCurveLineSizeMode(display.UseLineDiameter)
@@ -157,24 +133,12 @@ def _place_plane(plane: Any, sac: Sac, aneurysm: Aneurysm) -> None:
     plane.SetSizeWorld(size_mm, size_mm)
 
 
-def _read(case: Case, sac: Sac, part: str) -> np.ndarray:
-    node = case.find(sac.role(part))
-    return _plane_points(node) if part == PLANE else read_points(node)
-
-
 def _plane_points(plane: Any) -> np.ndarray:
     return np.cumsum(read_plane(plane), axis=0) if plane.GetIsPlaneValid() else np.empty((0, 3))
-
-
-def _move(node: Any, points_lps: np.ndarray) -> bool:
-    """False if it was there already."""
-    if moves := not same_points(read_points(node), points_lps):
-        write_points(node, points_lps)
-    return moves
 
 
 def _spaced_evenly(curve_lps: np.ndarray) -> np.ndarray:
     closed = np.vstack([curve_lps, curve_lps[:1]])
     along_mm = np.r_[0, np.linalg.norm(np.diff(closed, axis=0), axis=1).cumsum()]
-    stops_mm = np.linspace(0, along_mm[-1], CURVE_POINTS, endpoint=False)
+    stops_mm = np.linspace(0, along_mm[-1], _CURVE_POINTS, endpoint=False)
     return np.column_stack([np.interp(stops_mm, along_mm, axis) for axis in closed.T])

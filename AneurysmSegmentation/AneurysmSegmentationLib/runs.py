@@ -10,7 +10,7 @@ from scipy import ndimage
 from vtkmodules.vtkCommonCore import reference
 from vtkmodules.vtkCommonDataModel import vtkStaticCellLocator
 
-from AneurysmSegmentationLib.parameters import Request
+from AneurysmSegmentationLib.request import Request
 from AneurysmSegmentationLib.sources import Source
 from neuroct.aneurysm import (
     AneurysmResult,
@@ -80,7 +80,8 @@ def segment(
         results.append(measure_aneurysms(scan, clicks, parameters, guidance=guidance, cache=cache, progress=step))
     if request.all_vessels:
         step = part_of(progress, share, 1)
-        results.append(tree := tree or segment_vessels(scan, parameters, guidance=guidance, cache=cache, progress=step))
+        tree = tree or segment_vessels(scan, parameters, guidance=guidance, cache=cache, progress=step)
+        results.append(tree)
     return Run(source, request, reduce(with_vessels, results), time.perf_counter() - started, tree)
 
 
@@ -117,5 +118,6 @@ def _on_grid(labels: Volume, scan: Volume) -> Volume:
     corners = labels.index_to_lps(np.argwhere(np.ones((2, 2, 2))) * np.subtract(labels.shape, 1))
     part = scan.in_axial_order()
     part = part.crop(part.box_around(corners, part.spacing_mm.max()))
-    steps = labels.lps_to_index(part.index_to_lps(np.eye(3))) - (start := labels.lps_to_index(part.origin_lps))
+    start = labels.lps_to_index(part.origin_lps)
+    steps = labels.lps_to_index(part.index_to_lps(np.eye(3))) - start
     return part.with_voxels(ndimage.affine_transform(labels.voxels, steps.T, start, part.shape, order=0))

@@ -1,7 +1,7 @@
 """What the scene keeps about each aneurysm, and the result that the user's corrections give."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -71,15 +71,17 @@ def read_sacs(case: Case) -> list[Sac]:
 
 
 def write_sacs(case: Case, sacs: Sequence[Sac]) -> None:
-    case.set("sacs", [asdict(sac) for sac in sacs])
+    case.set("sacs", [vars(sac) for sac in sacs])
 
 
 def sacs_at(clicks_lps: np.ndarray, known: Sequence[Sac]) -> list[Sac]:
     """One for each click. A click that has not moved keeps its corrections."""
     sacs, unclaimed = [], list(known)
-    for serial, click in enumerate(clicks_lps, max((sac.serial for sac in known), default=0) + 1):
-        sacs.append(next((sac for sac in unclaimed if same_points(sac.click, click)), Sac(serial, click.tolist())))
-        unclaimed = [sac for sac in unclaimed if sac is not sacs[-1]]
+    last_serial = max((sac.serial for sac in known), default=0)
+    for serial, click in enumerate(clicks_lps, last_serial + 1):
+        sac = next((one for one in unclaimed if same_points(one.click, click)), Sac(serial, click.tolist()))
+        unclaimed = [one for one in unclaimed if one is not sac]
+        sacs.append(sac)
     return sacs
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from AneurysmSegmentationLib import markups, runs, segments, stored, training
-from AneurysmSegmentationLib.parameters import Request
+from AneurysmSegmentationLib import moves, runs, segments, stored, training
+from AneurysmSegmentationLib.request import Request
 from AneurysmSegmentationLib.runs import Run
 from AneurysmSegmentationLib.sacs import CALIPER_KEYS, Sac, read_sacs
 from AneurysmSegmentationLib.sources import Source, read_source
@@ -67,7 +67,7 @@ class Session:
             self._require_current(case)
             shown, sacs = self.keep(case, run), read_sacs(case)
             try:
-                markups.adopt_moved(case, run, sacs, view)
+                moves.adopt_moved(case, run, sacs, view)
             except InputError:
                 if not held:  # a neck that misses the sac springs back
                     stored.store_corrections(case, shown, read_sacs(case))

@@ -4,8 +4,9 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from AneurysmSegmentationLib import display, maps, markups, segments
-from AneurysmSegmentationLib.parameters import Request, retire_clicks
+from AneurysmSegmentationLib import display, maps, markups, moves, segments
+from AneurysmSegmentationLib.clicks import retire_clicks
+from AneurysmSegmentationLib.request import Request
 from AneurysmSegmentationLib.runs import Run
 from AneurysmSegmentationLib.sacs import CURVE, Sac, corrected, read_sacs, sacs_at, write_sacs
 from AneurysmSegmentationLib.sources import Source
@@ -55,37 +56,25 @@ def outdated(case: Case, source: Source) -> str | None:
     has_method = not (source.is_lumen or case.get("segmentation_edited"))
     if not request.same_clicks(measured) or (has_method and not request.same_method(measured)):
         return REQUEST_CHANGED
-    return MARKUPS_MOVED if any(markups.moved_parts(case, sac) for sac in read_sacs(case)) else None
+    return MARKUPS_MOVED if any(moves.moved_parts(case, sac) for sac in read_sacs(case)) else None
 
 
 def store_run(case: Case, run: Run, *, segmentation_edited: bool, keep_corrections: bool) -> Shown:
-    known = read_sacs(case)
-    sacs = sacs_at(run.request.clicks_lps, known)
-    for gone in (sac for sac in known if sac not in sacs):
-        display.remove_sac(case, gone)
-    if new := [sac for sac in sacs if sac not in known]:
-        case.set("selected", new[-1].serial)
-        case.set("neck_tool", None)
+    sacs = _sacs_of(case, run)
     with suppress(InputError):  # the result will say that the neck misses the sac
-        markups.adopt_moved(case, run, sacs, None)  # while the run was under way
+        moves.adopt_moved(case, run, sacs, None)  # while the run was under way
     for sac, aneurysm in zip(sacs, run.result.aneurysms, strict=True):
         if not keep_corrections:
             sac.neck, sac.pinned, sac.views = {}, {}, {}
         if not (segmentation_edited and sac.automatic):
             sac.automatic = aneurysm.values
-    case.set("stamp", case.get("stamp", 0) + 1)
-    case.set("request", run.request.stored)
-    case.set("scan_signature", run.source.signature)
-    case.set("scan_was_transformed", case.scan_node.GetParentTransformNode() is not None)
-    case.set("segmentation_edited", segmentation_edited)
-    case.set("uncorrected", [aneurysm.values for aneurysm in run.result.aneurysms])
-    if not segmentation_edited:
-        case.set("scan_warnings", run.result.scan_warnings)
+    _store_inputs(case, run, segmentation_edited)
     if run.source.file:  # a model from elsewhere shows itself
         display.write_lumen(case, run.result.lumen)
     maps.update_maps(case, run.result)
     retire_clicks(case)
-    store_corrections(case, shown := Shown(run, case.get("stamp")), sacs)
+    shown = Shown(run, case.get("stamp"))
+    store_corrections(case, shown, sacs)
     display.show_markups(case)
     return shown
 
@@ -122,6 +111,30 @@ def clear(case: Case) -> None:
     write_sacs(case, [])
     for key in ("request", "record", "segmentation_edited", "neck_tool"):
         case.set(key, None)
+
+
+def _sacs_of(case: Case, run: Run) -> list[Sac]:
+    """One for each of the run's clicks. Those whose click has gone are removed, and the newest is selected."""
+    known = read_sacs(case)
+    sacs = sacs_at(run.request.clicks_lps, known)
+    for gone in (sac for sac in known if sac not in sacs):
+        display.remove_sac(case, gone)
+    if new := [sac for sac in sacs if sac not in known]:
+        case.set("selected", new[-1].serial)
+        case.set("neck_tool", None)
+    return sacs
+
+
+def _store_inputs(case: Case, run: Run, segmentation_edited: bool) -> None:
+    """What it takes to tell later whether the run still holds, and to repeat it."""
+    case.set("stamp", case.get("stamp", 0) + 1)
+    case.set("request", run.request.stored)
+    case.set("scan_signature", run.source.signature)
+    case.set("scan_was_transformed", case.scan_node.GetParentTransformNode() is not None)
+    case.set("segmentation_edited", segmentation_edited)
+    case.set("uncorrected", [aneurysm.values for aneurysm in run.result.aneurysms])
+    if not segmentation_edited:
+        case.set("scan_warnings", run.result.scan_warnings)
 
 
 def _store_record(case: Case, run: Run, result: AneurysmResult, sacs: Sequence[Sac]) -> None:

@@ -40,7 +40,7 @@ def values_of(record: Record, index: int, sac: Sac) -> dict[str, Value]:
         follows = row.value is not None and (automatic is None or abs(row.value - automatic) > _SAME_VALUE)
         stored = entry["calipers"].get(row.key) if row.key in CALIPER_KEYS else None
         caliper = Caliper(np.array(stored["start_lps"]), np.array(stored["end_lps"])) if stored else None
-        view = _view(stored.get("view")) or neck_view(entry) if stored else None
+        view = (_view(stored.get("view")) or neck_view(entry)) if stored else None
         values[row.key] = Value(row, by_hand or row.edited or follows, caliper, view)
     return values
 

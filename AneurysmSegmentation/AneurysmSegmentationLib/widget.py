@@ -6,9 +6,9 @@ from slicer.i18n import tr as _
 
 from AneurysmSegmentationLib import display
 from AneurysmSegmentationLib.logic import AneurysmSegmentationLogic
-from AneurysmSegmentationLib.parameters import Request
+from AneurysmSegmentationLib.request import Request
 from AneurysmSegmentationLib.sections.agreement import Agreement
-from AneurysmSegmentationLib.sections.classifier import ClassifierSection
+from AneurysmSegmentationLib.sections.classifier import Classifier
 from AneurysmSegmentationLib.sections.coils import Coils
 from AneurysmSegmentationLib.sections.corrections import Corrections
 from AneurysmSegmentationLib.sections.drags import Drags
@@ -42,7 +42,7 @@ class AneurysmSegmentationWidget(CasePanel):
         self.on_click(ui.removeButton, self._remove)
         self.follower, self.drags = Follower(self), Drags(self)
         self.results, self.views = Results(self), Views(self)
-        self.rendering, self.corrections, self.classifier = Rendering(self), Corrections(self), ClassifierSection(self)
+        self.rendering, self.corrections, self.classifier = Rendering(self), Corrections(self), Classifier(self)
         self.method, self.coils = Method(self), Coils(self)
         self.follow_up, self.agreement = FollowUp(self), Agreement(self)
         self.export = Export(self, ui.exportArea, "aneurysms", lambda folder: self.logic.export(self.scan_node, folder))

@@ -20,15 +20,19 @@ def new_scene():
     return scene
 
 
-def saved_and_loaded(scene, folder):
-    """Another scene, read from a bundle of this one."""
-    bundle, loaded, cache = str(folder / "scene.mrb"), new_scene(), slicer.vtkCacheManager()
-    cache.SetRemoteCacheDirectory(str(folder / "unpacked"))
+def loaded_from(bundle, scratch_folder):
+    loaded, cache = new_scene(), slicer.vtkCacheManager()
+    cache.SetRemoteCacheDirectory(str(scratch_folder / "unpacked"))
     loaded.SetDataIOManager(slicer.vtkDataIOManager())
     loaded.GetDataIOManager().SetCacheManager(cache)
-    assert scene.WriteToMRB(bundle)
-    assert loaded.ReadFromMRB(bundle, True)
+    assert loaded.ReadFromMRB(str(bundle), True)
     return loaded
+
+
+def saved_and_loaded(scene, folder):
+    """Another scene, read from a bundle of this one."""
+    assert scene.WriteToMRB(str(folder / "scene.mrb"))
+    return loaded_from(folder / "scene.mrb", folder)
 
 
 def put_under_matrix(node, matrix):

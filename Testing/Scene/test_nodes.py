@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
@@ -12,10 +12,12 @@ from neuroct.scene import edits
 from neuroct.scene.cache import NodeCache
 from neuroct.scene.case import Case
 from neuroct.scene.choice import choose_scan, chosen_scan
+from neuroct.scene.frames import ras_to_lps
 from neuroct.scene.markups import read_box_corners, read_caliper, read_plane, read_points, write_caliper
 from neuroct.scene.models import read_mesh, write_mesh
 from neuroct.scene.scans import read_scan_node
-from neuroct.scene.segmentations import segment_id, show_in_3d, snapshot_segments, write_segments
+from neuroct.scene.segmentations import segment_id, snapshot_segments, write_segments
+from neuroct.scene.surfaces import show_in_3d
 from neuroct.scene.volumes import add_volume, snapshot_volume
 from neuroct.segments import VENTRICLES
 from neuroct.surface import surface_around
@@ -180,6 +182,17 @@ def test_segments_come_back_from_their_cropped_extent_with_names_and_terms(scene
     assert min(third.GetRepresentation("Binary labelmap").GetExtent()) > 0
     show_in_3d(node)
     assert third.GetRepresentation("Closed surface").GetNumberOfPolys() > 100
+
+
+def test_the_surface_of_tiny_voxels_lies_where_they_do(scene, labels):
+    fine = labels.with_voxels(labels.voxels > 0)
+    fine = replace(fine, spacing_mm=fine.spacing_mm / 4)
+    node = scene.AddNewNodeByClass("vtkMRMLSegmentationNode")
+    write_segments(node, fine, VENTRICLES[:1], fine)
+    show_in_3d(node)
+    bounds = np.reshape(node.GetClosedSurfaceInternalRepresentation(segment_id(1)).GetBounds(), (3, 2))
+    assert ras_to_lps(bounds.mean(axis=1)) == pytest.approx(fine.index_to_lps(labels.lps_to_index(BALL_LPS)), abs=0.3)
+    assert np.ptp(bounds, axis=1) == pytest.approx([BALL_RADIUS_MM / 2] * 3, abs=0.6)
 
 
 def test_writing_again_replaces_our_segments_and_keeps_the_users(scene, ball, labels):

@@ -12,7 +12,8 @@ from neuroct.scene import edits
 from neuroct.scene.case import Case
 from neuroct.scene.frames import ras_to_lps
 from neuroct.scene.records import with_warning
-from neuroct.scene.segmentations import show_in_3d, snapshot_segments
+from neuroct.scene.segmentations import snapshot_segments
+from neuroct.scene.surfaces import show_in_3d
 from neuroct.scene.task import Task
 from neuroct.ventricles import AlphaEstimate, Stage, VentricleParameters, estimate_alpha
 from VentriclePVELib import calipers, overlays, runs, status, stored

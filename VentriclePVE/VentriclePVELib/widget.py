@@ -12,7 +12,8 @@ from neuroct.panel.notices import Notice
 from neuroct.panel.table import ResultsTable
 from neuroct.results.record import Record
 from neuroct.scene import edits
-from neuroct.scene.segmentations import is_ours, show_in_3d
+from neuroct.scene.segmentations import is_ours
+from neuroct.scene.surfaces import show_in_3d
 from neuroct.ventricles import SPANS_OF_INDEX
 from VentriclePVELib import stored
 from VentriclePVELib.logic import VentriclePVELogic
@@ -33,7 +34,7 @@ class VentriclePVEWidget(CasePanel):
         self.warnings, self.table = Notice(ui.warningsLabel), ResultsTable(ui.resultsTable)
         self.corrections, self.parameters, self.inspection = Corrections(self), Parameters(self), Inspection(self)
         self.export = Export(self, ui.exportArea, "ventricles", lambda folder: logic.export(self.scan_node, folder))
-        self.comparison = Comparison(self, ui.comparisonArea, logic.record)
+        self.comparison = Comparison(self, ui.comparisonArea)
         self._follow_timer = self.single_shot(0, lambda: self.act(self._follow))
         self._surface_timer = self.single_shot(_SURFACE_DELAY_MS, self._build_surfaces)
         self.on_click(ui.applyButton, self._apply)
@@ -58,7 +59,7 @@ class VentriclePVEWidget(CasePanel):
         if case and edits.has_edits(case):
             no_inputs = _("Points and alpha are locked to protect your edited segments. Apply starts afresh.")
         allow(ui.applyButton, self.obstacle)
-        self.warnings.show(record["warnings"] if record else ())
+        self.warnings.show(self._warnings(record, outdated) if record else ())
         self.table.show(rows.header(record), rows.result_rows(record) if record else ())
         ui.hintLabel.text = " ".join([no_inputs or self._advice(measured=bool(record)), *self._uncounted()])
         self.corrections.refresh(no_inputs, no_result)
@@ -71,6 +72,11 @@ class VentriclePVEWidget(CasePanel):
     def follow_inputs(self) -> None:
         """Once there is a result, it follows the points and parameters by itself."""
         self._follow_timer.start()
+
+    def _warnings(self, record: Record, outdated: str | None) -> list[str]:
+        """While a run is under way there is no button to press."""
+        pending = _("These values are from before your change. New ones are on the way.")
+        return [pending if self.job.running and warning == outdated else warning for warning in record["warnings"]]
 
     def _advice(self, *, measured: bool) -> str:
         if not measured:

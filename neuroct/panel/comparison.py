@@ -1,6 +1,6 @@
 """Follow-up: the chosen scan's values beside an earlier result."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import qt
@@ -20,13 +20,13 @@ _NOTHING, _FILE, _BROWSE = "nothing", "file", "browse"
 
 
 class Comparison:
-    """Fills an empty widget of the `.ui` file. `record_of` gives a scan node's result as in `result.json`, or None.
+    """Fills an empty widget of the `.ui` file.
 
     The earlier result is another scan that was measured in this scene, or an exported one, which the case then keeps.
     """
 
-    def __init__(self, panel: CasePanel, area: qt.QWidget, record_of: Callable[[Any], Record | None]) -> None:
-        self._panel, self._record_of = panel, record_of
+    def __init__(self, panel: CasePanel, area: qt.QWidget) -> None:
+        self._panel = panel
         self._choices: list[tuple[str, str]] = []
         self.selector = qt.QComboBox()
         self.selector.toolTip = _("Another scan that you have measured in this scene, or an exported result.")
@@ -55,6 +55,11 @@ class Comparison:
             except InputError as error:
                 follow_up = FollowUp((), (str(error),))
         self._show(follow_up)
+
+    def _record_of(self, scan: Any) -> Record | None:
+        """Values that are out of date are not compared."""
+        logic = self._panel.logic
+        return None if logic.outdated(scan) else logic.record(scan)
 
     def _show(self, follow_up: FollowUp) -> None:
         subjects, rows = follow_up.subjects, []

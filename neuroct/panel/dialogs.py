@@ -17,21 +17,30 @@ def confirm(question: str) -> bool:
 
 
 def ask_folder(title: str) -> Path | None:
-    return _ask(title, qt.QFileDialog.Directory)
+    dialog = _dialog(title)
+    dialog.setFileMode(qt.QFileDialog.Directory)
+    dialog.setOption(qt.QFileDialog.ShowDirsOnly)
+    return _ask(dialog)
 
 
-def ask_file(title: str, name_filter: str, *, may_be_new: bool = False) -> Path | None:
-    return _ask(title, qt.QFileDialog.AnyFile if may_be_new else qt.QFileDialog.ExistingFile, name_filter)
-
-
-def _ask(title: str, mode: int, name_filter: str = "") -> Path | None:
-    start = slicer.util.settingsValue(_FOLDER_SETTING, slicer.app.defaultScenePath)
-    dialog = qt.QFileDialog(slicer.util.mainWindow(), title, start, name_filter)
-    dialog.setFileMode(mode)
-    dialog.setOption(qt.QFileDialog.ShowDirsOnly, mode == qt.QFileDialog.Directory)
-    if mode == qt.QFileDialog.AnyFile:
+def ask_file(title: str, name_filter: str, *, new_suffix: str | None = None) -> Path | None:
+    """With `new_suffix` the file may be a new one, which gets that suffix if the user types none."""
+    dialog = _dialog(title, name_filter)
+    if new_suffix:
         dialog.setAcceptMode(qt.QFileDialog.AcceptSave)
-        dialog.setOption(qt.QFileDialog.DontConfirmOverwrite)  # the caller knows whether it replaces or appends
+        dialog.setDefaultSuffix(new_suffix)
+        dialog.setOption(qt.QFileDialog.DontConfirmOverwrite)  # an existing file is added to
+    else:
+        dialog.setFileMode(qt.QFileDialog.ExistingFile)
+    return _ask(dialog)
+
+
+def _dialog(title: str, name_filter: str = "") -> qt.QFileDialog:
+    start = slicer.util.settingsValue(_FOLDER_SETTING, slicer.app.defaultScenePath)
+    return qt.QFileDialog(slicer.util.mainWindow(), title, start, name_filter)
+
+
+def _ask(dialog: qt.QFileDialog) -> Path | None:
     path = Path(dialog.selectedFiles()[0]) if dialog.exec_() else None
     dialog.deleteLater()
     if path:

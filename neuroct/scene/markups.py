@@ -59,9 +59,9 @@ def read_box_corners(roi_node: Any) -> np.ndarray:
 
 def style_markups(node: Any, colour: Colour, *, glyph_scale: float = 2.0, text_scale: float = 2.5) -> None:
     """One colour whether or not a point is selected, and no label on each point."""
-    display = node.GetDisplayNode()
-    display.SetColor(colour)
-    display.SetSelectedColor(colour)
-    display.SetGlyphScale(glyph_scale)
-    display.SetTextScale(text_scale)
-    display.SetPointLabelsVisibility(False)
+    with slicer.util.NodeModify(node.GetDisplayNode()) as display:
+        display.SetColor(colour)
+        display.SetSelectedColor(colour)
+        display.SetGlyphScale(glyph_scale)
+        display.SetTextScale(text_scale)
+        display.SetPointLabelsVisibility(False)

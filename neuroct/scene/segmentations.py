@@ -16,7 +16,7 @@ from neuroct.scene.snapshot import Snapshot, voxels_of
 from neuroct.segments import Segment
 from neuroct.volume import Volume
 
-_LABELMAP, _SURFACE = "Binary labelmap", "Closed surface"
+LABELMAP, SURFACE = "Binary labelmap", "Closed surface"
 _ID_PREFIX = "NeuroCT_"
 
 
@@ -39,8 +39,8 @@ def write_segments(node: Any, labels: Volume, segments: Sequence[Segment], grid:
     wanted = {segment_id(segment.label): segment for segment in segments}
     with slicer.util.NodeModify(node):
         node.SetAndObserveTransformNodeID(None)
-        segmentation.SetSourceRepresentationName(_LABELMAP)
-        segmentation.RemoveRepresentation(_SURFACE)
+        segmentation.SetSourceRepresentationName(LABELMAP)
+        segmentation.RemoveRepresentation(SURFACE)
         _set_reference_geometry(segmentation, grid)
         for identifier in segmentation.GetSegmentIDs():
             if is_ours(identifier) and identifier not in wanted:
@@ -49,14 +49,10 @@ def write_segments(node: Any, labels: Volume, segments: Sequence[Segment], grid:
             existing = segmentation.GetSegment(identifier)
             target = existing or _new_segment(segment)
             target.SetLabelValue(segment.label)
-            target.AddRepresentation(_LABELMAP, image)
+            target.AddRepresentation(LABELMAP, image)
             if not existing:
                 segmentation.AddSegment(target, identifier)
         image.Modified()
-
-
-def show_in_3d(node: Any) -> None:
-    node.CreateClosedSurfaceRepresentation()
 
 
 def snapshot_segments(node: Any, label_of_id: Mapping[str, int]) -> Snapshot:
@@ -81,7 +77,7 @@ def counts_and_centres(node: Any) -> dict[str, list[float]]:
     segmentation, to_world, found = node.GetSegmentation(), node_to_world(node), {}
     for identifier in filter(is_ours, segmentation.GetSegmentIDs()):
         segment = segmentation.GetSegment(identifier)
-        image = segment.GetRepresentation(_LABELMAP)
+        image = segment.GetRepresentation(LABELMAP)
         if image and not image.IsEmpty():
             count, centre_ras = _count_and_centre_ras(image, segment.GetLabelValue())
             if count:

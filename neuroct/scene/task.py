@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 from neuroct.progress import Progress, silent
 
 Outcome = TypeVar("Outcome")
+Other = TypeVar("Other")
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,20 @@ class Task(Generic[Outcome]):
 
     compute: Callable[[Progress], Any]
     commit: Callable[[Any], Outcome] = lambda outcome: outcome
+
+    @staticmethod
+    def at_once(write: Callable[[], Other]) -> "Task[Other]":
+        """One that has nothing to compute."""
+        return Task(lambda _progress: None, lambda _nothing: write())
+
+    def then(self, step: Callable[[], Other]) -> "Task[Other]":
+        """The same with one more step on the main thread, which gives the outcome."""
+
+        def commit(computed: Any) -> Other:
+            self.commit(computed)
+            return step()
+
+        return Task(self.compute, commit)
 
     def run(self, progress: Progress = silent) -> Outcome:
         return self.commit(self.compute(progress))

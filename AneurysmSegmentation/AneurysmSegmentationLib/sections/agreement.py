@@ -6,10 +6,10 @@ from slicer.i18n import tr as _
 
 from AneurysmSegmentationLib.sacs import read_sacs, write_sacs
 from AneurysmSegmentationLib.sections.state import State
-from neuroct.aneurysm.sac import QUANTITIES
 from neuroct.panel.controls import allow
 from neuroct.panel.dialogs import ask_file
 from neuroct.panel.notices import Notice, Tone
+from neuroct.quantity import SAC_QUANTITIES
 
 if TYPE_CHECKING:
     from AneurysmSegmentationLib.widget import AneurysmSegmentationWidget
@@ -53,13 +53,13 @@ class Agreement:
     def _append(self) -> None:
         panel = self._panel
         self.news.clear()
-        if not (path := ask_file(_("Add to a new or existing table"), _("Table (*.csv)"), may_be_new=True)):
+        if not (path := ask_file(_("Add to a new or existing table"), _("Table (*.csv)"), new_suffix="csv")):
             return
-        path, projected = path if path.suffix else path.with_suffix(".csv"), panel.ui.projectedCheckBox.checked
+        projected = panel.ui.projectedCheckBox.checked
         added = panel.logic.append_ratings(
             panel.scan_node, panel.state.number, path, **self._fields(), projected=projected
         )
         lengths = ", ".join(
-            f"{_(QUANTITIES[key].label).lower()} {QUANTITIES[key].text(mm)}" for key, mm in added.items()
+            f"{_(SAC_QUANTITIES[key].label).lower()} {SAC_QUANTITIES[key].text(mm)}" for key, mm in added.items()
         )
         self.news.show([_("Added to {name}: {lengths}.").format(name=path.name, lengths=lengths)], Tone.NEWS)

@@ -21,7 +21,7 @@ _MAP_OPACITY = 0.6
 _MAP_ROLES = (None, *maps.ROLES.values(), maps.LABELS)
 
 
-class ClassifierSection:
+class Classifier:
     def __init__(self, panel: "AneurysmSegmentationWidget") -> None:
         self._panel, ui, logic = panel, panel.ui, panel.logic
         self.news = Notice(ui.trainingLabel)
@@ -88,10 +88,8 @@ class ClassifierSection:
             self._panel.logic.load_training_set(self._panel.scan_node, path)
 
     def _save(self) -> None:
-        if path := ask_file(
-            _("Add the points to a new or existing set"), _("Training set (*.json *.csv)"), may_be_new=True
-        ):
-            path = path if path.suffix else path.with_suffix(".json")
+        title = _("Add the points to a new or existing set")
+        if path := ask_file(title, _("Training set (*.json *.csv)"), new_suffix="json"):
             task = self._panel.logic.save_training_set(self._panel.scan_node, path)
             self._panel.start(task, partial(self._saved, path.name))
 
@@ -104,9 +102,8 @@ class ClassifierSection:
             self._show_map(None)
             maps.remove_maps(self._panel.chosen)  # or every run would have to keep them up to date
         else:
-            self._panel.run_soon(
-                self._panel.logic.tissue_maps(self._panel.scan_node), lambda _nodes: self._show_map(role)
-            )
+            task = self._panel.logic.tissue_maps(self._panel.scan_node)
+            self._panel.run_soon(task, lambda _nodes: self._show_map(role))
 
     def _shown_map(self) -> str | None:
         case, layers = self._panel.case, slice_layers()

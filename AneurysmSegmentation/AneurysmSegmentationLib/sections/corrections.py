@@ -10,10 +10,11 @@ from AneurysmSegmentationLib.sacs import CALIPER_KEYS, CURVE, PLANE
 from AneurysmSegmentationLib.sections.rendering import MIP
 from AneurysmSegmentationLib.sections.state import State
 from AneurysmSegmentationLib.sections.views import camera_view, view_under_mouse
-from neuroct.aneurysm.sac import QUANTITIES, View
+from neuroct.aneurysm.sac import View
 from neuroct.panel.controls import allow, colour_icon, unless
 from neuroct.panel.dialogs import confirm
 from neuroct.panel.views import open_segment_editor
+from neuroct.quantity import SAC_QUANTITIES
 from neuroct.scene import edits
 from neuroct.scene.frames import lps_to_ras
 from neuroct.scene.markups import read_points
@@ -45,7 +46,7 @@ class Corrections:
         for key, button in self._pin_buttons.items():
             if button.placing:
                 text = _("Click both ends of the {name} on the surface in the 3D view. Right-click to give up.")
-                return text.format(name=_(QUANTITIES[key].label).lower())
+                return text.format(name=_(SAC_QUANTITIES[key].label).lower())
         if not (self._panel.state.number and (tool := self._panel.chosen.get("neck_tool"))):
             return None
         if self._panel.state.sac.pinned:
@@ -98,7 +99,7 @@ class Corrections:
         panel.logic.select(panel.scan_node, state.number).run()
         if old := panel.logic.node(panel.scan_node, state.number, key):
             old.SetDisplayVisibility(False)
-        line = panel.chosen.ensure(_role(key), "vtkMRMLMarkupsLineNode", _(QUANTITIES[key].label))
+        line = panel.chosen.ensure(_role(key), "vtkMRMLMarkupsLineNode", _(SAC_QUANTITIES[key].label))
         markups.style_line(line, key)
         return line
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import slicer
 
-from AneurysmSegmentationLib import markups
+from AneurysmSegmentationLib import markups, moves
 from AneurysmSegmentationLib.sacs import PLANE, read_sacs
 from AneurysmSegmentationLib.sections.state import State
 from AneurysmSegmentationLib.sections.views import camera_view, view_under_mouse
@@ -71,4 +71,4 @@ class Drags:
     def _has_news(self) -> bool:
         """A markup also signals when the panel draws or labels it, which needs no answer."""
         case, was_let_go = self._panel.chosen, self._awaits_release and not self.held
-        return was_let_go or any(markups.moved_parts(case, sac) for sac in read_sacs(case))
+        return was_let_go or any(moves.moved_parts(case, sac) for sac in read_sacs(case))

@@ -6,8 +6,8 @@ from slicer.i18n import tr as _
 
 from AneurysmSegmentationLib.sacs import Sac, read_sacs, write_sacs
 from AneurysmSegmentationLib.sections.state import State
-from neuroct.aneurysm.sac import QUANTITIES
 from neuroct.panel.comparison import Comparison
+from neuroct.quantity import SAC_QUANTITIES
 from neuroct.results.record import Record
 from neuroct.scene.markups import same_points
 from neuroct.segments import sac_segment
@@ -21,7 +21,7 @@ class FollowUp:
 
     def __init__(self, panel: "AneurysmSegmentationWidget") -> None:
         self._panel = panel
-        self.comparison = Comparison(panel, panel.ui.comparisonArea, self._current_record)
+        self.comparison = Comparison(panel, panel.ui.comparisonArea)
         panel.ui.pairComboBox.connect("activated(int)", lambda index: panel.act(lambda: self._pair(index)))
 
     def refresh(self, state: State) -> None:
@@ -37,9 +37,6 @@ class FollowUp:
                 ui.pairComboBox.clear()
                 ui.pairComboBox.addItems(choices)
             ui.pairComboBox.currentIndex = _partner(state.sac, earlier)
-
-    def _current_record(self, scan: object) -> Record | None:
-        return None if self._panel.logic.outdated(scan) else self._panel.logic.record(scan)
 
     def _earlier_sacs(self) -> list[Record]:
         return (self.comparison.earlier or {}).get("aneurysms", [])
@@ -65,5 +62,5 @@ def _describe(number: int, entry: Record) -> str:
     place += f"{'S' if superior > 0 else 'I'} {abs(superior):.0f}"
     text = _("{name}: width {width}, at {place}")
     return text.format(
-        name=_(sac_segment(number).name), width=QUANTITIES["width_mm"].text(entry["width_mm"]), place=place
+        name=_(sac_segment(number).name), width=SAC_QUANTITIES["width_mm"].text(entry["width_mm"]), place=place
     )

@@ -9,7 +9,8 @@ import slicer
 from slicer.i18n import tr as _
 
 from AneurysmSegmentationLib import training
-from AneurysmSegmentationLib.parameters import Request, remove_click
+from AneurysmSegmentationLib.clicks import remove_click
+from AneurysmSegmentationLib.request import Request
 from AneurysmSegmentationLib.sections.drags import MOVES
 from AneurysmSegmentationLib.sections.rendering import COMPOSITE
 from AneurysmSegmentationLib.sections.state import State

@@ -141,9 +141,8 @@ def _holds_air(node: Any) -> bool:
 def _set_technique(technique: int) -> None:
     """What a MIP changes in a view is put back afterwards."""
     for view in slicer.util.getNodesByClass("vtkMRMLViewNode"):
-        own = json.loads(view.GetAttribute(_OWN_LOOK) or "{}") or {
-            name: getattr(view, f"Get{name}")() for name in _MIP_LOOK
-        }
+        kept = view.GetAttribute(_OWN_LOOK)
+        own = json.loads(kept) if kept else {name: getattr(view, f"Get{name}")() for name in _MIP_LOOK}
         view.SetAttribute(_OWN_LOOK, json.dumps(own) if technique == MIP else "")
         view.SetRaycastTechnique(technique)
         for name, value in (_MIP_LOOK if technique == MIP else own).items():

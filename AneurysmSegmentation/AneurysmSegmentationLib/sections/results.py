@@ -10,10 +10,10 @@ from AneurysmSegmentationLib import markups
 from AneurysmSegmentationLib.sacs import CALIPER_KEYS
 from AneurysmSegmentationLib.sections.state import State
 from AneurysmSegmentationLib.values import Value
-from neuroct.aneurysm.sac import QUANTITIES
 from neuroct.panel.controls import allow, unless
 from neuroct.panel.notices import Notice
 from neuroct.panel.table import ResultsTable, Row
+from neuroct.quantity import SAC_QUANTITIES
 from neuroct.segments import sac_segment
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ class Results:
         self.warnings.show(news or (record["warnings"] if record else ()))
         entries = record["aneurysms"] if record else []
         self.aneurysms.show(
-            (_("Aneurysm"), *(_(QUANTITIES[key].label) for key in _LISTED_KEYS)),
+            (_("Aneurysm"), *(_(SAC_QUANTITIES[key].label) for key in _LISTED_KEYS)),
             [_aneurysm_row(number, entry, current) for number, entry in enumerate(entries, 1)],
         )
         if state.number:
@@ -66,9 +66,9 @@ class Results:
         panel, values = self._panel, state.values if state else {}
         for key in CALIPER_KEYS if panel.state.number else ():
             if line := panel.chosen.find(panel.state.sac.role(key)):
-                name = _(QUANTITIES[key].label)
-                if value := values.get(key):
-                    markups.label_line(line, f"{name} {QUANTITIES[key].text(value.row.value)}", _free_end(value))
+                name, value = _(SAC_QUANTITIES[key].label), values.get(key)
+                if value and line.GetDisplayVisibility():
+                    markups.label_line(line, f"{name} {SAC_QUANTITIES[key].text(value.row.value)}", _free_end(value))
                 else:
                     markups.label_line(line, name)
 
@@ -89,7 +89,9 @@ def _free_end(value: Value) -> int:
 
 
 def _aneurysm_row(number: int, entry: dict, current: bool) -> Row:
-    cells = [QUANTITIES[key].text(entry[key]) if current and entry[key] is not None else BLANK for key in _LISTED_KEYS]
+    cells = [
+        SAC_QUANTITIES[key].text(entry[key]) if current and entry[key] is not None else BLANK for key in _LISTED_KEYS
+    ]
     segment = sac_segment(number)
     name = _(segment.name) + (_(" (edited)") if entry["edited"] else "")
     return Row((name, *cells), _("Click to centre the views on it."), colour=segment.colour)
@@ -97,7 +99,7 @@ def _aneurysm_row(number: int, entry: dict, current: bool) -> Row:
 
 def _value_row(value: Value, current: bool, *, full: bool) -> Row:
     row = value.row
-    source = "" if row.value is None else _("edited") if value.edited else _("automatic")
+    source = "" if row.value is None else _source(value.edited)
     projected = "" if value.projected_mm is None else row.quantity.text(value.projected_mm)
     cells = (row.quantity.text(row.value), *((row.interval_text, projected) if full else ()), source)
     tooltip = row.reason or _definition(row.key)
@@ -106,6 +108,11 @@ def _value_row(value: Value, current: bool, *, full: bool) -> Row:
         tooltip += "\n" + text.format(angles=value.view.c_arm)
     shown = cells if current else (BLANK, *[""] * (len(cells) - 1))
     return Row((_(row.label), *shown), tooltip, colour=markups.COLOURS.get(row.key))
+
+
+@cache
+def _source(edited: bool) -> str:
+    return _("edited") if edited else _("automatic")
 
 
 @cache

@@ -63,8 +63,9 @@ class Views:
         state, label = self._panel.state, self._panel.ui.anglesLabel
         best = neck_view(state.entry) if state.entry and not state.outdated else None
         parts = [_("Best view: <b>{angles}</b>.").format(angles=best.c_arm)] if best else []
-        if not best or best.c_arm != camera_view().c_arm:
-            parts.append(_("Camera: {angles}.").format(angles=camera_view().c_arm))
+        camera_angles = camera_view().c_arm
+        if not best or best.c_arm != camera_angles:
+            parts.append(_("Camera: {angles}.").format(angles=camera_angles))
         label.setText(" ".join(parts))
 
 

@@ -15,9 +15,9 @@ from AneurysmSegmentationLib.selftest.steps import (
     shown,
     source,
 )
-from neuroct.aneurysm.sac import QUANTITIES
 from neuroct.panel.driver import Driver, cell, node_ids, number
 from neuroct.panel.views import red_centre_ras
+from neuroct.quantity import SAC_QUANTITIES
 from neuroct.scene.frames import ras_to_lps
 from neuroct.scene.markups import read_points
 from neuroct.scene.models import read_mesh, write_mesh
@@ -36,7 +36,7 @@ def a_click_in_a_slice_gives_every_value(driver: Driver) -> None:
         assert abs(node(driver, key).GetLineLengthWorld() - shown(driver, name)) < 0.051
         assert source(driver, name) == "automatic"
     names = {row.cells[0] for row in (*results.values.rows, *results.indices.rows)}
-    assert names == {quantity.label for key, quantity in QUANTITIES.items() if not key.startswith("fusiform")}
+    assert names == {quantity.label for key, quantity in SAC_QUANTITIES.items() if not key.startswith("fusiform")}
     assert abs(number(results.indices, "Parent vessel diameter") - 3.6) < 0.5
     before = node_ids()
     driver.click(driver.ui.measureButton)

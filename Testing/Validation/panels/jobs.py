@@ -100,7 +100,7 @@ def ventricle_rows(driver, large):
 
 def _show(driver, scan):
     """Slicer's own work on a new volume is done before the clock starts."""
-    slicer.util.selectModule("Data")
+    slicer.util.selectModule("Welcome")
     volume_node = add_volume(slicer.mrmlScene, "Scan", scan)
     slicer.util.setSliceViewerLayers(background=volume_node, fit=True)
     slicer.app.processEvents()

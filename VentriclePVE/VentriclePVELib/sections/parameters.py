@@ -41,8 +41,8 @@ class Parameters:
 
     def _set(self, values: dict[str, Any]) -> None:
         if case := self._panel.case:
+            self._panel.follow_inputs()  # asked for first, so that no refresh shows the values as out of date meanwhile
             case.set_parameters(replace(self._logic.parameters(case.scan_node), **values))
-            self._panel.follow_inputs()
 
     def _estimate_alpha(self) -> None:
         panel, selector = self._panel, self._panel.ui.outlineSelector

@@ -44,9 +44,7 @@ def go_to_index(case: Case, index: str) -> None:
         return
     middles = np.array([(one.start_lps + one.end_lps) / 2 for one in found])
     heights_mm = (middles - ras_to_lps(red_centre_ras())) @ indices.plane_normal_lps
-    here = np.abs(heights_mm) < _SAME_PLANE_MM
-    start = int(np.flatnonzero(here)[-1]) + 1 if here.any() else 0
-    number = next((n % len(found) for n in range(start, start + len(found)) if not here[n % len(found)]), 0)
+    number = _next_elsewhere(np.abs(heights_mm) < _SAME_PLANE_MM)
     across = found[number].end_lps - found[number].start_lps
     _lay_red_view(middles[number], indices.plane_normal_lps, across * np.sign(across[0]))
 
@@ -73,6 +71,13 @@ def show_scan_slices(case: Case) -> None:
         # Slicer finds no step between the slices of a sheared scan, and would not scroll.
         red_slice().SetPrescribedSliceSpacing(1, 1, np.linalg.norm(up))
         red_slice().SetSliceSpacingModeToPrescribed()
+
+
+def _next_elsewhere(is_here: np.ndarray) -> int:
+    """Of the calipers that are not in the view's plane, the first after those that are, going round."""
+    after = np.flatnonzero(is_here)[-1] + 1 if is_here.any() else 0
+    in_turn = np.roll(np.arange(len(is_here)), -after)
+    return next((int(number) for number in in_turn if not is_here[number]), 0)
 
 
 def _lay_red_view(point_lps: np.ndarray, normal_lps: np.ndarray, left_lps: np.ndarray) -> None:

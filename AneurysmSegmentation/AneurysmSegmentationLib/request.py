@@ -8,10 +8,7 @@ import numpy as np
 from AneurysmSegmentationLib import training
 from neuroct.aneurysm import AneurysmParameters, Tissue
 from neuroct.scene.case import Case
-from neuroct.scene.frames import lps_to_ras
-from neuroct.scene.markups import read_box_corners, read_points, same_points, style_markups
-
-_CLICK_COLOUR = (1.0, 1.0, 1.0)
+from neuroct.scene.markups import read_box_corners, read_points, same_points
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,38 +56,14 @@ class Request:
         return own["settings"] == stored["settings"] and all(map(same_points, own["places_lps"], stored["places_lps"]))
 
 
-def click_list(case: Case) -> Any:
-    """One point for each aneurysm."""
-    if not case.find("clicks"):
-        clicks = case.ensure("clicks", "vtkMRMLMarkupsFiducialNode", "Aneurysm clicks")
-        style_markups(clicks, _CLICK_COLOUR, glyph_scale=1.5)
-        clicks.GetDisplayNode().SetGlyphType(clicks.GetDisplayNode().CrossDot2D)
-    return case.find("clicks")
-
-
-def remove_click(case: Case, click_lps: Any) -> None:
-    clicks = click_list(case)
-    for index in reversed(range(clicks.GetNumberOfControlPoints())):
-        if same_points(clicks.GetNthControlPointPositionWorld(index), lps_to_ras(click_lps)):
-            clicks.RemoveNthControlPoint(index)
-
-
-def retire_clicks(case: Case) -> None:
-    """Once measured, a click is only in the way: a drag that was meant for a caliper could take it to another sac."""
-    clicks = case.find("clicks")
-    for index in range(clicks.GetNumberOfControlPoints() if clicks else 0):
-        if clicks.GetNthControlPointPositionStatus(index) == clicks.PositionDefined:
-            clicks.SetNthControlPointLocked(index, True)
-            clicks.SetNthControlPointVisibility(index, False)
-
-
 def move_points_with_scan(case: Case) -> None:
     """A scan that was put under a transform, as by registration, takes along the points that were placed in it."""
     transform, measured = case.scan_node.GetParentTransformNode(), case.get("request")
     if not transform or case.get("scan_was_transformed"):
         return
     roles = ("clicks", *map(training.role_of, Tissue))
-    for role, placed_lps in zip(roles, (measured["clicks_lps"], *measured["places_lps"][1:]), strict=True):
+    _region, *training_points = measured["places_lps"]
+    for role, placed_lps in zip(roles, (measured["clicks_lps"], *training_points), strict=True):
         points = case.find(role)
         if points and not points.GetParentTransformNode() and same_points(read_points(points), placed_lps):
             points.SetAndObserveTransformNodeID(transform.GetID())
