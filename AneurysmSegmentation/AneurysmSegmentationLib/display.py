@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from AneurysmSegmentationLib.markups import PARTS
+import slicer
+
+from AneurysmSegmentationLib.markups import PARTS, is_neck
 from AneurysmSegmentationLib.sacs import CALIPER_KEYS, CURVE, PLANE, Sac, read_sacs
 from neuroct.aneurysm.sac import Aneurysm
 from neuroct.aneurysm.sac.triangles import unit, vertex_area_vectors
@@ -50,19 +52,20 @@ def select(case: Case, sac: Sac, neck_tool: str | None) -> None:
     show_markups(case)
 
 
-def show_markups(case: Case) -> None:
-    """Only the selected aneurysm's. While the neck is being moved its handles show, and the calipers make way."""
-    tool = case.get("neck_tool")
+def show_markups(case: Case, held: Any = None) -> None:
+    """Only the selected aneurysm's. Calipers make way for the curve's handles, and all for a `held` neck."""
+    tool, selected_number = case.get("neck_tool"), 0 if case.get("editing") else selected(case)
     for number, sac in enumerate(read_sacs(case), 1):
-        chosen = number == selected(case) and not case.get("editing")
+        chosen, is_moving = number == selected_number, is_neck(case, sac, held)
         for line in filter(None, (case.find(sac.role(key)) for key in CALIPER_KEYS)):
-            line.SetDisplayVisibility(chosen and tool != CURVE)
+            line.GetDisplayNode().SetVisibility(chosen and tool != CURVE and not is_moving)
             line.SetLocked(tool is not None)
         if curve := case.find(sac.role(CURVE)):
-            curve.SetDisplayVisibility(chosen)
             curve.SetLocked(tool != CURVE)
-            curve.GetDisplayNode().SetOccludedVisibility(tool != CURVE)  # or a point behind the sac could be grabbed
-            curve.GetDisplayNode().SetGlyphScale(_HANDLE_SCALE if tool == CURVE else _NO_HANDLE_SCALE)
+            with slicer.util.NodeModify(curve.GetDisplayNode()) as look:
+                look.SetVisibility(chosen and (curve is held or not is_moving))
+                look.SetOccludedVisibility(tool != CURVE)  # or a point behind the sac could be grabbed
+                look.SetGlyphScale(_HANDLE_SCALE if tool == CURVE else _NO_HANDLE_SCALE)
         if not (chosen and tool == PLANE):
             case.remove(sac.role(PLANE))
 

@@ -1,12 +1,11 @@
 """An aneurysm's calipers and neck as markups."""
 
-from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 import slicer
 
-from AneurysmSegmentationLib.sacs import CALIPER_KEYS, CURVE, PLANE, Points, Sac
+from AneurysmSegmentationLib.sacs import CALIPER_KEYS, CURVE, PLANE, Sac
 from neuroct.aneurysm.sac import Aneurysm
 from neuroct.quantity import SAC_QUANTITIES
 from neuroct.scene.case import Case
@@ -21,18 +20,22 @@ _CURVE_THICKNESS_IN_NECKS = 0.025
 _PLANE_SIZE_IN_WIDTHS, _LEAST_PLANE_MM = 1.6, 8.0
 
 
-def draw(case: Case, sac: Sac, aneurysm: Aneurysm, suffix: str, held: Collection[str] = ()) -> None:
-    """Put the markups where the aneurysm's values were taken. `held` are the parts that the mouse is dragging."""
-    for key in CALIPER_KEYS if CURVE not in held else ():  # they are hidden while the curve is moved
-        _draw_caliper(case, sac, aneurysm, key, SAC_QUANTITIES[key].label + suffix, key in held)
-    if not aneurysm.neck:
-        case.remove(sac.role(CURVE))
-    elif CURVE not in held:
-        own_points = sac.neck.get(CURVE) if CURVE in aneurysm.edited else None
-        _draw_curve(_curve(case, sac, "Neck curve" + suffix), aneurysm.neck.curve_lps, own_points)
-    if (plane := case.find(sac.role(PLANE))) and PLANE not in held:
-        _place_plane(plane, sac, aneurysm)
+def draw(case: Case, sac: Sac, aneurysm: Aneurysm, suffix: str, held: Any = None) -> None:
+    """Put the markups where the aneurysm's values were taken, but for the one that the mouse holds.
+
+    While that is the neck, the others are hidden, and wait.
+    """
+    if not is_neck(case, sac, held):
+        for key in CALIPER_KEYS:
+            _draw_caliper(case, sac, aneurysm, key, SAC_QUANTITIES[key].label + suffix, held)
+        _draw_curve(case, sac, aneurysm, "Neck curve" + suffix)
+        if plane := case.find(sac.role(PLANE)):
+            _place_plane(plane, sac, aneurysm)
     sac.drawn = {part: points_of(case, sac, part).tolist() for part in PARTS if case.find(sac.role(part))}
+
+
+def is_neck(case: Case, sac: Sac, markup: Any) -> bool:
+    return markup is not None and markup in (case.find(sac.role(CURVE)), case.find(sac.role(PLANE)))
 
 
 def points_of(case: Case, sac: Sac, part: str) -> np.ndarray:
@@ -75,7 +78,7 @@ def label_line(line: Any, text: str, end: int = 1) -> None:
             line.SetNthControlPointLabel(index, label)
 
 
-def _draw_caliper(case: Case, sac: Sac, aneurysm: Aneurysm, key: str, name: str, held: bool) -> None:
+def _draw_caliper(case: Case, sac: Sac, aneurysm: Aneurysm, key: str, name: str, held: Any) -> None:
     if not (caliper := aneurysm.calipers.get(key)):
         case.remove(sac.role(key))
         return
@@ -86,16 +89,20 @@ def _draw_caliper(case: Case, sac: Sac, aneurysm: Aneurysm, key: str, name: str,
         line.GetDisplayNode().SetPointLabelsVisibility(True)
     line.SetName(name)
     ends_lps = np.array([caliper.start_lps, caliper.end_lps])
-    if not held and not same_points(read_points(line), ends_lps):
+    if line is not held and not same_points(read_points(line), ends_lps):
         with slicer.util.NodeModify(line):
             write_points(line, ends_lps)
             label_line(line, SAC_QUANTITIES[key].label)  # without the length, which no longer holds
 
 
-def _draw_curve(curve: Any, neck_lps: np.ndarray, own_points: Points | None) -> None:
-    neck_mm = np.ptp(neck_lps, axis=0).max()
-    curve.GetDisplayNode().SetLineDiameter(round(_CURVE_THICKNESS_IN_NECKS * neck_mm, 2))
-    write_points(curve, np.array(own_points) if own_points else _spaced_evenly(neck_lps))
+def _draw_curve(case: Case, sac: Sac, aneurysm: Aneurysm, name: str) -> None:
+    if not aneurysm.neck:
+        case.remove(sac.role(CURVE))
+        return
+    curve, neck_lps = _curve(case, sac, name), aneurysm.neck.curve_lps
+    curve.GetDisplayNode().SetLineDiameter(round(_CURVE_THICKNESS_IN_NECKS * np.ptp(neck_lps, axis=0).max(), 2))
+    is_users = CURVE in sac.neck and CURVE in aneurysm.edited
+    write_points(curve, np.array(sac.neck[CURVE]) if is_users else _spaced_evenly(neck_lps))
 
 
 def _curve(case: Case, sac: Sac, name: str) -> Any:

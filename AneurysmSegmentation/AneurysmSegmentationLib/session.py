@@ -73,7 +73,7 @@ class Session:
                     stored.store_corrections(case, shown, read_sacs(case))
                 raise
             change(run, sacs)
-            stored.store_corrections(case, shown, sacs, [role for role in case.roles() if case.find(role) is held])
+            stored.store_corrections(case, shown, sacs, held)
             return case.get("record")
 
         return Task(self.restoring(case), commit)

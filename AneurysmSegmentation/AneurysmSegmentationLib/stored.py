@@ -1,14 +1,15 @@
 """Writes a run and its corrections into the scene, and says whether what is there still holds."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from AneurysmSegmentationLib import display, maps, markups, moves, segments
 from AneurysmSegmentationLib.clicks import retire_clicks
 from AneurysmSegmentationLib.request import Request
 from AneurysmSegmentationLib.runs import Run
-from AneurysmSegmentationLib.sacs import CURVE, Sac, corrected, read_sacs, sacs_at, write_sacs
+from AneurysmSegmentationLib.sacs import Sac, corrected, read_sacs, sacs_at, write_sacs
 from AneurysmSegmentationLib.sources import Source
 from AneurysmSegmentationLib.values import write_values
 from neuroct.aneurysm import AneurysmResult
@@ -75,27 +76,23 @@ def store_run(case: Case, run: Run, *, segmentation_edited: bool, keep_correctio
     retire_clicks(case)
     shown = Shown(run, case.get("stamp"))
     store_corrections(case, shown, sacs)
-    display.show_markups(case)
     return shown
 
 
-def store_corrections(case: Case, shown: Shown, sacs: Sequence[Sac], held: Collection[str] = ()) -> None:
-    """`held` are the roles of markups that the mouse is dragging. Segments and table wait until it lets go."""
+def store_corrections(case: Case, shown: Shown, sacs: Sequence[Sac], held: Any = None) -> None:
+    """`held` is a markup that the mouse is dragging. Segments and table wait until it lets go."""
     run, result = shown.run, corrected(shown.run, sacs)
     meshes = [aneurysm.sac for aneurysm in result.aneurysms]
-    curves = [case.find(sac.role(CURVE)) for sac in sacs]
     for index, (sac, aneurysm) in enumerate(zip(sacs, result.aneurysms, strict=True)):
         if shown.modelled is None or shown.modelled[index] is not aneurysm.sac:
             display.write_sac(case, sac, index + 1, aneurysm)
-        parts = [part for part in markups.PARTS if sac.role(part) in held]
-        markups.draw(case, sac, aneurysm, f" {index + 1}" if len(sacs) > 1 else "", parts)
+        markups.draw(case, sac, aneurysm, f" {index + 1}" if len(sacs) > 1 else "", held)
     shown.modelled = meshes
     if not (held or run.source.is_lumen or shown.painted == meshes):
         segments.write(case, run, result)
         shown.painted = meshes
     write_sacs(case, sacs)
-    if curves != [case.find(sac.role(CURVE)) for sac in sacs]:  # a plane has given it a neck
-        display.show_markups(case)
+    display.show_markups(case, held)
     _store_record(case, run, result, sacs)
     if not held:
         write_values(case)

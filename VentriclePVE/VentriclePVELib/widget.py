@@ -24,7 +24,7 @@ from VentriclePVELib.sections.parameters import Parameters
 from VentriclePVELib.status import INPUTS_CHANGED, NOT_MEASURED, SCAN_CHANGED, SEGMENTS_CHANGED
 
 _SURFACE_DELAY_MS = 300  # surfaces wait until the alpha slider rests
-_QUICK_SECONDS = 0.3  # a new alpha gets a progress bar only on a scan so large that it takes longer
+_QUICK_SECONDS = 0.2  # a new alpha gets a progress bar only on a scan so large that it takes longer
 
 
 class VentriclePVEWidget(CasePanel):
@@ -116,7 +116,9 @@ class VentriclePVEWidget(CasePanel):
         self._measured()
 
     def _build_surfaces(self) -> None:
-        if self.case and stored.has_result(self.case):
+        if self.job.running:  # it is about to replace them
+            self._surface_timer.start()
+        elif self.case and stored.has_result(self.case):
             show_in_3d(self.case.find("segmentation"))
 
     def _go_to(self, row: int) -> None:

@@ -47,7 +47,7 @@ class SceneScan:
     def file(self) -> ScanFile:
         """The even volume and its warnings. It keeps its DICOM source only while it lies where that source put it."""
         _ = self.signature  # of the voxels that are measured, even if the node's are changed during the run
-        volume = replace(self.snapshot, voxels=without_padding(self.name, self.snapshot.voxels.copy())).volume
+        volume = replace(self.snapshot, voxels=without_padding(self.name, self.snapshot.voxels)).volume
         if not (series := series_of(self.dicom_files)):
             return ScanFile(volume)
         if (len(series.slices), *series.slices[0].shape) != self.snapshot.voxels.shape:

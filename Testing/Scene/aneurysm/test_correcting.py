@@ -71,6 +71,17 @@ def test_a_neck_plane_through_the_centre_leaves_a_hemisphere(logic, scan):
     assert np.abs(read_points(logic.node(scan, 1, CURVE))[:, 2]).max() < 0.5
 
 
+def test_while_the_neck_is_held_the_values_follow_and_the_calipers_wait_unseen(logic, scan):
+    plane, depth = logic.select(scan, 1, PLANE).run(), logic.node(scan, 1, "depth_mm")
+    plane.SetOriginWorld(0, 0, 0)
+    entry = logic.follow_markups(scan, held=plane).run()["aneurysms"][0]
+    assert entry["depth_mm"] == pytest.approx(WIDTHS_MM[0] / 2, abs=0.3)
+    assert not depth.GetDisplayVisibility()
+    assert logic.follow_markups(scan).run()["aneurysms"][0] == entry
+    assert depth.GetDisplayVisibility()
+    assert depth.GetLineLengthWorld() == pytest.approx(entry["depth_mm"], abs=1e-3)
+
+
 def test_the_sac_follows_the_neck_curve(logic, scan):
     curve, before = logic.select(scan, 1, CURVE).run(), first(logic, scan)
     turns = np.linspace(0, 2 * np.pi, 12, endpoint=False)

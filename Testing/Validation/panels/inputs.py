@@ -1,5 +1,7 @@
 """The phantoms, brought to the size of real inputs or to ten times that."""
 
+import math
+
 import numpy as np
 
 from AneurysmSegmentationLib.sample import aneurysm_phantom
@@ -10,7 +12,7 @@ from neuroct.phantoms.head import head_phantom
 from neuroct.volume import Volume
 
 USUAL_CTA_SHAPE, LARGE_SHAPE = (300, 512, 512), (750, 1024, 1024)
-COPIES_APART_MM = 30
+COPIES_APART_MM = 40
 
 
 def angiogram(large):
@@ -35,9 +37,10 @@ def head(large):
 
 def vessel_tree(lumen, faces):
     """The lumen, with copies of it side by side until there are that many faces."""
-    copies = range(-(-faces // len(lumen.triangles)))
-    points_lps = [lumen.points_lps + np.array([0, copy * COPIES_APART_MM, 0]) for copy in copies]
-    triangles = [lumen.triangles + copy * len(lumen.points_lps) for copy in copies]
+    copies = math.ceil(faces / len(lumen.triangles))
+    places = np.argwhere(np.ones([math.ceil(copies ** (1 / 3))] * 3))[:copies]
+    points_lps = [lumen.points_lps + place * COPIES_APART_MM for place in places]
+    triangles = [lumen.triangles + copy * len(lumen.points_lps) for copy in range(copies)]
     return Mesh(np.concatenate(points_lps), np.concatenate(triangles))
 
 

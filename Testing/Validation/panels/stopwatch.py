@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from functools import partial
 from statistics import median
 
 import numpy as np
@@ -41,11 +42,13 @@ def typical(timings):
 def dragged(driver, markup, direction_ras):
     """One move of the mouse while it holds the markup's first point, and letting go of it."""
     start_ras, step_ras = markup.GetNthControlPointPositionWorld(0), DRAG_STEP_MM * np.array(direction_ras)
+
+    def move(steps):
+        with slicer.util.NodeModify(markup):  # as Slicer's own handles do
+            markup.SetNthControlPointPositionWorld(0, start_ras + steps * step_ras)
+
     markup.InvokeEvent(markup.PointStartInteractionEvent)
-    moves = [
-        timed(driver, lambda step=step: markup.SetNthControlPointPositionWorld(0, start_ras + step * step_ras))
-        for step in range(1, DRAG_STEPS + 1)
-    ]
+    moves = [timed(driver, partial(move, steps)) for steps in range(1, DRAG_STEPS + 1)]
     return typical(moves), timed(driver, lambda: markup.InvokeEvent(markup.PointEndInteractionEvent))
 
 
