@@ -1,4 +1,4 @@
-"""The source images that exported objects refer to, and the labels on those images' own pixels."""
+"""The source images that exported objects refer to."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pydicom
 from pydicom.uid import UID, generate_uid
-from scipy import ndimage
 
 from neuroct import __version__
 from neuroct.errors import InputError
-from neuroct.files.dicom_headers import DicomSlice, read_header
+from neuroct.files.dicom_export.frames import labels_on, slices_through
+from neuroct.files.dicom_headers import read_header
 from neuroct.files.dicom_series import DicomSeries
 from neuroct.volume import Volume
 
@@ -67,27 +67,35 @@ def new_uid() -> UID:
 def read_source(series: DicomSeries, scan: Volume, labels: Volume) -> Source:
     """The headers of the images that the labels reach. `scan` is the whole series, as it was measured."""
     _check_unmoved(series, scan)
-    planes = {one: plane for one in series.slices if (plane := _on_pixels_of(one, labels)) is not None}
-    if not any(plane.any() for plane in planes.values()):
-        raise InputError("Nothing was segmented on the source images.")
-    headers = list(map(read_header, dict.fromkeys(one.path for one in planes)))
-    enhanced = "PerFrameFunctionalGroupsSequence" in headers[0]
+    slices = slices_through(labels, series.slices)
+    headers = list(map(read_header, dict.fromkeys(one.path for one in slices)))
+    enhanced = any("PerFrameFunctionalGroupsSequence" in header for header in headers)
     if enhanced and len(headers) > 1:
         raise InputError("The series is spread over several multi-frame files. Export it as one, or as single slices.")
-    frames = np.zeros((int(headers[0].NumberOfFrames) if enhanced else len(planes), *series.slices[0].shape), np.uint8)
-    for index, (one, plane) in enumerate(planes.items()):
+    frames = np.zeros((int(headers[0].NumberOfFrames) if enhanced else len(slices), *series.slices[0].shape), np.uint8)
+    for index, (one, plane) in enumerate(zip(slices, labels_on(slices, labels), strict=True)):
         frames[one.frame if enhanced else index] = plane
-
-    first = headers[0]
-    identity = [first[keyword] for keyword in IDENTITY if keyword in first]
-    for keyword in IDENTITY:
-        first[keyword] = pydicom.DataElement(keyword, pydicom.datadict.dictionary_VR(keyword), "")
-    first.SpecificCharacterSet = UTF_8  # highdicom copies it, and refuses some; the text is still decoded as stored
-    # Viewers need a frame of reference to place the segments, and some anonymisers remove it.
-    frame_of_reference = first.get("FrameOfReferenceUID") or generate_uid(entropy_srcs=[first.SeriesInstanceUID])
-    for header in headers:
-        header.FrameOfReferenceUID = frame_of_reference
+    if not frames.any():
+        raise InputError("Nothing was segmented on the source images.")
+    identity = _take_identity(headers[0])
+    _share_frame_of_reference(headers)
     return Source(headers, frames, identity, series.stack.gaps_mm)
+
+
+def _take_identity(header: pydicom.Dataset) -> list[pydicom.DataElement]:
+    """Blanks the elements that name the patient and the study, and returns them."""
+    identity = [header[keyword] for keyword in IDENTITY if keyword in header]
+    for keyword in IDENTITY:
+        header[keyword] = pydicom.DataElement(keyword, pydicom.datadict.dictionary_VR(keyword), "")
+    header.SpecificCharacterSet = UTF_8  # highdicom copies it, and refuses some; the text is still decoded as stored
+    return identity
+
+
+def _share_frame_of_reference(headers: Sequence[pydicom.Dataset]) -> None:
+    """Viewers need one to place the segments, and some anonymisers remove it."""
+    uid = headers[0].get("FrameOfReferenceUID") or generate_uid(entropy_srcs=[headers[0].SeriesInstanceUID])
+    for header in headers:
+        header.FrameOfReferenceUID = uid
 
 
 def _check_unmoved(series: DicomSeries, scan: Volume) -> None:
@@ -99,22 +107,3 @@ def _check_unmoved(series: DicomSeries, scan: Volume) -> None:
     offset = scan.lps_to_index(middle_lps) - np.subtract(scan.shape, 1) / 2
     if np.abs(offset).max() > 1 or np.abs(scan.axes_lps @ stack.axes_lps.T).max(axis=1).min() < PARALLEL_COSINE:
         raise InputError("The scan has been moved or cropped since it was read, so it no longer fits its DICOM files.")
-
-
-def _on_pixels_of(one: DicomSlice, labels: Volume) -> np.ndarray | None:
-    """The nearest label to each of the slice's pixels, or None if the slice passes the labels by."""
-    corners = labels.index_to_lps(np.argwhere(np.ones((2, 2, 2))) * labels.shape - 0.5)
-    reach = (corners - one.origin_lps) @ np.linalg.pinv(one.pixel_steps_lps)
-    heights = (corners - one.origin_lps) @ np.cross(*one.pixel_steps_lps)
-    if not heights.min() <= 0 <= heights.max():
-        return None
-    low, high = np.clip([np.ceil(reach.min(axis=0)), np.floor(reach.max(axis=0)) + 1], 0, one.shape).astype(int)
-    first = labels.lps_to_index(one.origin_lps + low @ one.pixel_steps_lps)
-    steps = one.pixel_steps_lps @ labels.axes_lps.T / labels.spacing_mm
-    plane = np.zeros(one.shape, np.uint8)
-    window = plane[None, low[0] : high[0], low[1] : high[1]]
-    if window.size:
-        window[:] = ndimage.affine_transform(
-            labels.voxels, np.c_[np.zeros(3), steps.T], first, window.shape, order=0, mode="grid-constant"
-        )
-    return plane
