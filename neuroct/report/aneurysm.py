@@ -1,4 +1,4 @@
-"""The reports on aneurysms, and on all vessels."""
+"""The report on aneurysms."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,14 +8,15 @@ import numpy as np
 from neuroct.aneurysm import AneurysmResult
 from neuroct.aneurysm.sac import Aneurysm
 from neuroct.mesh import Mesh
-from neuroct.quantity import SAC_QUANTITIES, VESSEL_QUANTITIES
-from neuroct.report.camera import AXIAL, CORONAL, FROM_ABOVE, SAGITTAL, Camera
+from neuroct.quantity import SAC_QUANTITIES
+from neuroct.report.camera import AXIAL, CORONAL, SAGITTAL, STANDARD_VIEWS, Camera
 from neuroct.report.page import Report, render_page
 from neuroct.report.picture import Outline, Picture, Ruler
 from neuroct.report.rendering import Solid, render
-from neuroct.report.rows import Row, aneurysm_rows
-from neuroct.report.slices import Window, grey_slice, label_outlines, mesh_outline
+from neuroct.report.rows import aneurysm_rows
+from neuroct.report.slices import Window, grey_slice, lumen_window, mesh_outline
 from neuroct.segments import VESSELS, Colour, sac_segment
+from neuroct.threads import map_in_threads
 from neuroct.volume import Volume
 
 NECK_COLOUR = (0.45, 0.9, 1.0)
@@ -26,7 +27,6 @@ RULER_COLOURS = {
     "fusiform_diameter_mm": (1.0, 1.0, 1.0),
     "fusiform_length_mm": (0.6, 1.0, 0.6),
 }
-STANDARD_VIEWS = {"From the front": CORONAL, "From the left": SAGITTAL, "From above": FROM_ABOVE}
 STANDARD_SLICES = {"Axial": AXIAL, "Coronal": CORONAL, "Sagittal": SAGITTAL}
 MARGIN_MM, SAC_SHARE = 5.0, 0.6  # around a sac that fills at most this share of its picture
 NO_SAC_VIEW_MM = 20.0
@@ -34,8 +34,6 @@ END_ON_SHARE = 0.6  # of its length that a caliper must show
 
 
 def aneurysm_report(result: AneurysmResult, scan: Volume | None, record: Mapping[str, Any]) -> Report:
-    if not result.aneurysms:
-        return _vessel_report(result, scan, record)
     sacs: list[dict[str, Any]] = []
     for number, (aneurysm, values) in enumerate(zip(result.aneurysms, record["aneurysms"], strict=True), 1):
         segment, (centre_lps, size_mm) = sac_segment(number), _frame(aneurysm)
@@ -54,6 +52,7 @@ def aneurysm_report(result: AneurysmResult, scan: Volume | None, record: Mapping
 
 
 def _frame(aneurysm: Aneurysm) -> tuple[np.ndarray, float]:
+    """The centre of its pictures, and their size in mm."""
     if not aneurysm.sac:
         return aneurysm.centre_lps, NO_SAC_VIEW_MM
     points = aneurysm.sac.points_lps
@@ -81,14 +80,16 @@ def _directions(aneurysm: Aneurysm) -> dict[str, tuple[np.ndarray, np.ndarray]]:
 
 
 def _views(aneurysm: Aneurysm, colour: Colour, lumen: Mesh) -> list[Picture]:
-    vessels, sac = [Solid(lumen, VESSELS.colour)], [Solid(aneurysm.sac, colour)] if aneurysm.sac else []
-    pictures = []
-    for caption, direction in _directions(aneurysm).items():
-        camera = Camera.looking(*direction, *_frame(aneurysm))
+    vessels, sac = Solid(lumen, VESSELS.colour), Solid(aneurysm.sac, colour) if aneurysm.sac else None
+    directions = _directions(aneurysm)
+
+    def view(caption: str) -> Picture:
+        camera = Camera.looking(*directions[caption], *_frame(aneurysm))
         curves = [camera.project(aneurysm.neck.curve_lps)[:, :2]] if aneurysm.neck else []
         neck = Outline([np.r_[curve, curve[:1]] for curve in curves], NECK_COLOUR)
-        pictures.append(Picture(render(camera, vessels, sac), camera, caption, [neck], _rulers(aneurysm, camera)))
-    return pictures
+        return Picture(render(camera, vessels, sac), camera, caption, [neck], _rulers(aneurysm, camera))
+
+    return map_in_threads(view, directions)
 
 
 def _rulers(aneurysm: Aneurysm, camera: Camera) -> list[Ruler]:
@@ -112,27 +113,6 @@ def _slices(aneurysm: Aneurysm, colour: Colour, lumen: Mesh, scan: Volume, windo
 
 
 def _window(result: AneurysmResult, scan: Volume) -> Window:
-    """The lumen is light grey, so that bone stands out from it. A mask has no density."""
-    lumen = result.lumen_hu or max(float(scan.sample([one.centre_lps for one in result.aneurysms], 0).max()), 1)
-    return -0.2 * lumen, 1.6 * lumen
-
-
-def _vessel_report(result: AneurysmResult, scan: Volume | None, record: Mapping[str, Any]) -> Report:
-    points = result.lumen.points_lps
-    bounds = np.array([points.min(axis=0), points.max(axis=0)]) if len(points) else np.zeros((2, 3))
-    centre_lps, size_mm = bounds.mean(axis=0), np.ptp(bounds, axis=0).max() + 2 * MARGIN_MM
-    solids, views, slices = [Solid(result.lumen, VESSELS.colour)], [], []
-    for caption, direction in STANDARD_VIEWS.items():
-        camera = Camera.looking(*direction, centre_lps, size_mm)
-        views.append(Picture(render(camera, solids), camera, caption))
-    if scan and result.labels and result.lumen_hu and len(points):
-        for height_mm in np.quantile(points[:, 2], (0.2, 0.5, 0.8)):
-            camera = Camera.looking(*AXIAL, np.r_[centre_lps[:2], height_mm], size_mm)
-            grey, outlines = (
-                grey_slice(scan, camera, _window(result, scan)),
-                label_outlines(result.labels, camera, [VESSELS]),
-            )
-            slices.append(Picture(grey, camera, f"Axial at S {height_mm:z.0f} mm", outlines))
-    rows = [Row(key, quantity, record[key]) for key, quantity in VESSEL_QUANTITIES.items()]
-    html = render_page("vessels.html", record=record, rows=rows, views=views, slices=slices)
-    return Report(html, views[0].thumbnail_png())
+    """A mask has no density: its own value stands in."""
+    centres_lps = [aneurysm.centre_lps for aneurysm in result.aneurysms]
+    return lumen_window(result.lumen_hu or max(float(scan.sample(centres_lps, order=0).max()), 1))

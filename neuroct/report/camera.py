@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 LEFT, POSTERIOR, SUPERIOR = np.eye(3)
 # Looking direction and up. Slices are seen as radiologists see them: from the feet, the front and the left
 AXIAL, CORONAL, SAGITTAL = (SUPERIOR, -POSTERIOR), (POSTERIOR, SUPERIOR), (-LEFT, SUPERIOR)
-FROM_ABOVE = (-SUPERIOR, -POSTERIOR)
+STANDARD_VIEWS = {"From the front": CORONAL, "From the left": SAGITTAL, "From above": (-SUPERIOR, -POSTERIOR)}
 SECOND_LETTER_SHARE = 0.4  # of a direction that lies along another axis of the patient
 
 

@@ -9,11 +9,15 @@ from neuroct.report.camera import POSTERIOR, Camera
 from neuroct.report.picture import Picture
 from neuroct.report.slices import grey_slice, label_outlines
 from neuroct.segments import Segment
+from neuroct.threads import map_in_threads
 from neuroct.volume import Volume
 
 BRAIN_WINDOW_HU = (-5.0, 75.0)
 TISSUE_HU = -300
 MAX_SLICES = 12
+SAMPLED_VOXELS = 50_000  # of the labels, to find which slices hold how much of them
+HOLDER_PIXELS = 7  # what is thinner than this is the head's holder, or touches it
+FRAME_SHARE = 1.08  # of the head's size
 
 
 class HeadSlices:
@@ -21,8 +25,8 @@ class HeadSlices:
 
     def __init__(self, scan: Volume, labels: Volume, segments: Sequence[Segment]) -> None:
         self.scan, self.labels, self.segments = scan.in_axial_order(), labels, segments
-        inside = np.flatnonzero(labels.voxels)
-        sample = np.transpose(np.unravel_index(inside[:: len(inside) // 50_000 + 1], labels.shape))
+        inside = np.flatnonzero(labels.voxels != 0)
+        sample = np.transpose(np.unravel_index(inside[:: len(inside) // SAMPLED_VOXELS + 1], labels.shape))
         heights = np.rint(self.scan.lps_to_index(labels.index_to_lps(sample))[:, 0]).astype(int)
         heights = heights[(heights >= 0) & (heights < self.scan.shape[0])]
         self._heights = heights if len(heights) else np.arange(self.scan.shape[0])
@@ -35,7 +39,7 @@ class HeadSlices:
         weights = np.cumsum(counts**0.25)
         ticks = (np.arange(MAX_SLICES) + 0.5) / MAX_SLICES * weights[-1]
         chosen = np.unique(np.searchsorted(weights, ticks)) if len(used) > MAX_SLICES else np.arange(len(used))
-        return [self.slice(int(index)) for index in used[chosen]]
+        return map_in_threads(self.slice, used[chosen].tolist())
 
     def slice(self, index: int) -> Picture:
         centre_lps = self.scan.index_to_lps([index, *self._middle])
@@ -52,8 +56,9 @@ class HeadSlices:
         return Picture(grey, camera, caption, label_outlines(self.labels, camera, self.segments))
 
     def _head_in(self, index: int) -> tuple[np.ndarray, float]:
-        tissue = ndimage.minimum_filter(self.scan.voxels[index] > TISSUE_HU, 7)  # parts the head from its holder
+        """The middle of the head as a row and a column, and the size in mm of a picture that shows all of it."""
+        tissue = ndimage.minimum_filter(self.scan.voxels[index] > TISSUE_HU, HOLDER_PIXELS)
         pieces = ndimage.label(tissue)[0]
         head = np.argwhere(pieces == np.bincount(pieces.ravel(), tissue.ravel()).argmax())
         low, high = head.min(axis=0), head.max(axis=0)
-        return (low + high) / 2, 1.08 * ((high - low + 7) * self.scan.spacing_mm[1:]).max()
+        return (low + high) / 2, FRAME_SHARE * ((high - low + HOLDER_PIXELS) * self.scan.spacing_mm[1:]).max()

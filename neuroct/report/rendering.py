@@ -38,15 +38,13 @@ class Solid:
         return np.array([np.bincount(corners, along.repeat(3), count) for along in of_faces.T], np.float32).T
 
 
-def render(camera: Camera, solids: list[Solid], highlights: list[Solid] | None = None) -> np.ndarray:
-    """An RGB image. `highlights` show through whatever hides them."""
+def render(camera: Camera, solid: Solid, highlight: Solid | None = None) -> np.ndarray:
+    """An RGB image. The highlight shows through whatever hides it."""
     image, nearest = np.full((PIXELS**2, 3), BACKGROUND, np.float32), np.full(PIXELS**2, np.inf, np.float32)
-    for solid in solids:
-        pixels, depths, colours = _visible(solid, camera)
-        front = depths < nearest[pixels]
-        image[pixels[front]], nearest[pixels[front]] = colours[front], depths[front]
-    for solid in highlights or []:
-        pixels, depths, colours = _visible(solid, camera)
+    pixels, depths, colours = _visible(solid, camera)
+    image[pixels], nearest[pixels] = colours, depths
+    if highlight:
+        pixels, depths, colours = _visible(highlight, camera)
         opacity = np.where(depths < nearest[pixels] + WALL_MM / camera.size_mm, 1, HIDDEN_OPACITY)[:, None]
         image[pixels] += opacity * (colours - image[pixels])
     return (255 * np.clip(image, 0, 1)).astype(np.uint8).reshape(PIXELS, PIXELS, 3)

@@ -32,7 +32,8 @@ def as_text(rows: list[Row]) -> list[tuple[str, str]]:
     """Labels and values for the terminal. A reason that several rows share is given once."""
     lines, given = [], set()
     for row in rows:
-        note = f"(90 % interval {row.interval_text})" if row.interval else "" if row.reason in given else row.reason
+        reason = "" if row.reason in given else row.reason
+        note = f"(90 % interval {row.interval_text})" if row.interval else reason
         lines.append((row.label, f"{row.quantity.text(row.value):9}  {note}".rstrip()))
         given.add(row.reason)
     return lines

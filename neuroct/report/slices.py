@@ -18,6 +18,11 @@ SMOOTH_PIXELS = 160  # a close-up with fewer voxels across is interpolated cubic
 Window = tuple[float, float]
 
 
+def lumen_window(lumen_hu: float) -> Window:
+    """The lumen is light grey, so that bone stands out from it."""
+    return -0.2 * lumen_hu, 1.6 * lumen_hu
+
+
 def grey_slice(scan: Volume, camera: Camera, window: Window) -> np.ndarray:
     """Black at the window's lower value and beyond the scan, white at its upper value."""
     across = round(camera.size_mm / scan.spacing_mm.min())
@@ -31,12 +36,12 @@ def grey_slice(scan: Volume, camera: Camera, window: Window) -> np.ndarray:
 def label_outlines(labels: Volume, camera: Camera, segments: Iterable[Segment]) -> list[Outline]:
     pixels = int(np.clip(round(camera.size_mm / labels.spacing_mm.min()), SMOOTH_PIXELS, 2 * MAX_PIXELS))
     part, inside, indices = _section(labels, camera, pixels)
-    outlines, share = [], np.zeros(inside.shape, np.float32)
+    outlines = []
     for segment in segments:
         if (mask := part == segment.label).any():
-            share[inside] = ndimage.map_coordinates(mask.view(np.uint8), indices, np.float32, 1, "nearest")
-            lines = contour_generator(z=share, line_type="Separate").lines(0.5)
-            outlines.append(Outline([(np.asarray(line) + 0.5) / pixels for line in lines], segment.colour))
+            share = np.zeros(inside.shape, np.float32)
+            share[inside] = _interpolated(mask, indices)
+            outlines.append(Outline([(line + 0.5) / pixels for line in _halfway_lines(share)], segment.colour))
     return outlines
 
 
@@ -48,6 +53,25 @@ def mesh_outline(mesh: Mesh, camera: Camera, colour: Colour) -> Outline:
     crossings = starts + (ends - starts) * (starts[:, 2:] / (starts[:, 2:] - ends[:, 2:]))
     pieces = crossings[:, :2].reshape(-1, 2, 2)
     return Outline(list(pieces[(np.abs(pieces - 0.5) < 0.5).all(axis=2).any(axis=1)]), colour)
+
+
+def _interpolated(mask: np.ndarray, indices: np.ndarray) -> np.ndarray:
+    """Linearly. Only the indices near the mask are looked up: a segment covers little of a picture."""
+    (box,) = ndimage.find_objects(mask.view(np.uint8))
+    near = np.all([(part.start - 1 < along) & (along < part.stop) for part, along in zip(box, indices, strict=True)], 0)
+    values = np.zeros(len(near), np.float32)
+    values[near] = ndimage.map_coordinates(mask.view(np.uint8), indices[:, near], np.float32, 1, "nearest")
+    return values
+
+
+def _halfway_lines(share: np.ndarray) -> list[np.ndarray]:
+    """Where the share is a half, as columns and rows."""
+    rows, columns = np.flatnonzero(share.any(axis=1)), np.flatnonzero(share.any(axis=0))
+    if not len(rows):
+        return []
+    top, left = max(rows[0] - 1, 0), max(columns[0] - 1, 0)
+    window = share[top : rows[-1] + 2, left : columns[-1] + 2]
+    return [np.add(line, (left, top)) for line in contour_generator(z=window, line_type="Separate").lines(0.5)]
 
 
 def _section(volume: Volume, camera: Camera, pixels: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from neuroct.caliper import Caliper
+from neuroct.report.camera import Camera
 from neuroct.report.head_slices import HeadSlices
 from neuroct.report.page import Report, render_page
 from neuroct.report.picture import Picture, Ruler
@@ -15,6 +17,7 @@ from neuroct.volume import Volume
 
 SAME_PLANE_MM = 1.0
 SKULL_COLOUR = (1.0, 1.0, 1.0)
+SKULL_LABEL_ALONG = 0.13  # of its caliper, clear of the horns in the middle
 SKULL_SPANS = (Span.SKULL_AT_FRONTAL_HORNS, Span.WIDEST_SKULL)
 
 
@@ -36,25 +39,22 @@ def ventricle_report(result: VentricleResult, scan: Volume, record: Mapping[str,
 
 def _caliper_planes(head: HeadSlices, indices: Indices) -> list[Picture]:
     """One picture for each plane on which a caliper was taken."""
-    planes: dict[float, list[Span]] = {}
+    normal_lps, planes = indices.plane_normal_lps, dict[float, dict[Span, Caliper]]()
     for span, caliper in indices.calipers.items():
-        height_mm = (caliper.start_lps + caliper.end_lps) @ indices.plane_normal_lps / 2
-        planes.setdefault(next((at for at in planes if abs(at - height_mm) < SAME_PLANE_MM), height_mm), []).append(
-            span
-        )
+        height_mm = (caliper.start_lps + caliper.end_lps) @ normal_lps / 2
+        plane_mm = next((known_mm for known_mm in planes if abs(known_mm - height_mm) < SAME_PLANE_MM), height_mm)
+        planes.setdefault(plane_mm, {})[span] = caliper
     pictures = []
-    for height_mm, spans in planes.items():
-        caption = ", ".join(f"{span.lower()} {indices.calipers[span].length_mm:.1f} mm" for span in spans).capitalize()
-        picture = head.plane(height_mm * indices.plane_normal_lps, indices.plane_normal_lps, caption)
-        rulers = []
-        for span in spans:
-            caliper, style = (
-                indices.calipers[span],
-                (SKULL_COLOUR, 0.13) if span in SKULL_SPANS else (CALIPER_COLOUR, 0.5),
-            )
-            rulers.append(Ruler.of(caliper, picture.camera, f"{caliper.length_mm:.1f}", *style))
-        pictures.append(replace(picture, rulers=rulers))
+    for plane_mm, calipers in planes.items():
+        caption = ", ".join(f"{span} {caliper.length_mm:.1f} mm" for span, caliper in calipers.items()).capitalize()
+        picture = head.plane(plane_mm * normal_lps, normal_lps, caption)
+        pictures.append(replace(picture, rulers=[_ruler(*one, picture.camera) for one in calipers.items()]))
     return pictures
+
+
+def _ruler(span: Span, caliper: Caliper, camera: Camera) -> Ruler:
+    colour, along = (SKULL_COLOUR, SKULL_LABEL_ALONG) if span in SKULL_SPANS else (CALIPER_COLOUR, 0.5)
+    return Ruler.of(caliper, camera, f"{caliper.length_mm:.1f}", colour, along)
 
 
 def _histogram(fit: SliceFit) -> str:

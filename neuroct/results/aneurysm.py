@@ -8,6 +8,7 @@ import numpy as np
 
 from neuroct.aneurysm import AneurysmResult
 from neuroct.aneurysm.sac import Aneurysm, Coil, View, packing_density
+from neuroct.caliper import Caliper
 from neuroct.files.markups import write_calipers
 from neuroct.files.meshes import write_mesh
 from neuroct.files.scans import ScanFile
@@ -43,6 +44,7 @@ def write_aneurysm_result(
     or changed: "segmentation", "points", "training_set".
     """
     from neuroct.report.aneurysm import aneurysm_report
+    from neuroct.report.vessels import vessel_report
 
     sacs = zip(result.aneurysms, notes or [SacNotes()] * len(result.aneurysms), strict=True)
     labels = result.labels
@@ -61,34 +63,38 @@ def write_aneurysm_result(
             progress("Writing the segmentation", 0.2)
             record = write_labels(draft, labels, aneurysm_segments(len(result.aneurysms)), scan, record)
         progress("Writing the report", 0.6)
-        write_report(draft, aneurysm_report(result, scan.volume if scan else None, record))
+        report = aneurysm_report if result.aneurysms else vessel_report
+        write_report(draft, report(result, scan.volume if scan else None, record))
         progress("Writing the values", 1.0)
         return write_record(draft, record)
 
 
 def aneurysm_values(aneurysm: Aneurysm, notes: SacNotes | None = None) -> Record:
     """One entry of "aneurysms" in `result.json`."""
-    notes, volume_mm3 = notes or SacNotes(), aneurysm.values.get("volume_mm3")
-    calipers = {key: caliper_record(caliper) for key, caliper in aneurysm.calipers.items()}
-    for key in calipers.keys() & notes.views.keys():
-        calipers[key]["view"] = _view_record(notes.views[key])
-        calipers[key]["projected_length_mm"] = aneurysm.calipers[key].projected_length_mm(
-            notes.views[key].direction_lps
-        )
-    unpacked = {"packing_density": "The sac has no volume."} if notes.coils and not volume_mm3 else {}
-    return {
-        **{key: aneurysm.values[key] for key in SAC_QUANTITIES if key in aneurysm.values},
-        **{f"{key}_interval": interval for key, interval in aneurysm.intervals.items()},
-        **(
-            {"packing_density": packing_density(notes.coils, volume_mm3) if volume_mm3 else None} if notes.coils else {}
-        ),
+    notes = notes or SacNotes()
+    values: Record = {key: aneurysm.values[key] for key in SAC_QUANTITIES if key in aneurysm.values}
+    values |= {f"{key}_interval": interval for key, interval in aneurysm.intervals.items()}
+    unmeasured = dict(aneurysm.reasons)
+    if notes.coils and (volume_mm3 := values.get("volume_mm3")):
+        values["packing_density"] = packing_density(notes.coils, volume_mm3)
+    elif notes.coils:
+        values["packing_density"], unmeasured["packing_density"] = None, "The sac has no volume."
+    return values | {
         "coils": [asdict(coil) for coil in notes.coils],
-        "unmeasured": aneurysm.reasons | unpacked,
+        "unmeasured": unmeasured,
         "edited": sorted(aneurysm.edited),
         "centre_lps": aneurysm.centre_lps,
-        "calipers": calipers,
+        "calipers": {key: _pinned_record(caliper, notes.views.get(key)) for key, caliper in aneurysm.calipers.items()},
         "neck_view": _view_record(aneurysm.view) if aneurysm.view else None,
     }
+
+
+def _pinned_record(caliper: Caliper, view: View | None) -> Record:
+    """With the view in which it was pinned, if it was."""
+    if view is None:
+        return caliper_record(caliper)
+    projected_mm = caliper.projected_length_mm(view.direction_lps)
+    return caliper_record(caliper) | {"view": _view_record(view), "projected_length_mm": projected_mm}
 
 
 def _view_record(view: View) -> Record:

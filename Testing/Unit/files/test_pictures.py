@@ -31,7 +31,7 @@ def test_slice_outlines_and_rendering_show_a_ball_where_a_radiologist_expects_it
     assert centre_and_radius(grey_slice(SCAN, camera, (0, BALL_HU)) > 127) == pytest.approx(
         (*place, section), abs=0.003
     )
-    rendered = render(camera, [Solid(BALL, RED)])
+    rendered = render(camera, Solid(BALL, RED))
     assert centre_and_radius(rendered[..., 0] > 20) == pytest.approx((*place, BALL_RADIUS_MM / SIZE_MM), abs=0.003)
     labels = SCAN.with_voxels((SCAN.voxels > BALL_HU / 2).astype(np.uint8))
     for outline in (mesh_outline(BALL, camera, RED), *label_outlines(labels, camera, [VESSELS])):
@@ -41,5 +41,8 @@ def test_slice_outlines_and_rendering_show_a_ball_where_a_radiologist_expects_it
 def test_the_nearer_surface_hides_the_farther_unless_that_is_highlighted():
     camera = Camera.looking(*CORONAL, BALL_CENTRE_LPS, SIZE_MM)
     near, far = Solid(BALL, RED), Solid(Mesh(np.add(BALL.points_lps, (0, 30, 0)), BALL.triangles), GREEN)
-    hidden, shown = render(camera, [near, far]), render(camera, [near], [far])
+    points_lps, count = np.r_[BALL.points_lps, far.mesh.points_lps], len(BALL.points_lps)
+    both = Solid(Mesh(points_lps, np.r_[BALL.triangles, BALL.triangles + count]), RED)
+    hidden, shown = render(camera, both), render(camera, near, far)
+    assert np.abs(hidden - render(camera, near).astype(int)).mean() < 0.01
     assert hidden[PIXELS // 2, PIXELS // 2, 1] < 10 < 50 < shown[PIXELS // 2, PIXELS // 2, 1]
