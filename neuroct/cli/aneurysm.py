@@ -17,7 +17,7 @@ from neuroct.report.rows import aneurysm_rows, as_text
 from neuroct.runs.aneurysm import run_aneurysm
 from neuroct.volume import RAS_TO_LPS
 
-COIL = re.compile(r"(?:(?P<sac>\d+):)?(?P<wire>\d*\.?\d+)x(?P<length>\d*\.?\d+)")
+COIL = re.compile(r"(?:(?P<sac>\d+):)?(?P<wire>\d*\.?\d+)[x\N{MULTIPLICATION SIGN}](?P<length>\d*\.?\d+)")
 CLICK_OPTIONS = "--lps, --ras or --points"
 
 Click = tuple[float, float, float]

@@ -10,6 +10,7 @@ from neuroct.aneurysm.evaluation import leave_one_scan_out
 from neuroct.cli.console import print_values, print_warnings, progress_bar
 from neuroct.errors import InputError
 from neuroct.files import read_labels, read_scan
+from neuroct.files.paths import writing
 from neuroct.files.training import read_tissue_points, read_training_set, write_training_set
 
 
@@ -36,6 +37,8 @@ def train(
         for number in range(0, len(inputs), 2):
             progress(f"Scan {number // 2 + 1}", number / len(inputs))
             training = training.updated(_collect(inputs[number], inputs[number + 1], bone_label))
+    with writing(out):
+        out.parent.mkdir(parents=True, exist_ok=True)
     write_training_set(training, out)
     counts = [(tissue.name.lower(), str(count)) for tissue, count in training.counts.items()]
     print_values(f"Points in {out.name}", counts)

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -56,14 +57,15 @@ def read_result(path: Path | str) -> Record:
     path = Path(path)
     if path.is_dir() and not (path / RESULT).exists():
         raise InputError(f"{path.name} holds no {RESULT}. Give a folder that NeuroCT wrote.")
-    try:
-        with reading(path):
-            record = json.loads((path / RESULT if path.is_dir() else path).read_bytes())
+    with reading(path):
+        content = (path / RESULT if path.is_dir() else path).read_bytes()
+    with suppress(LookupError, TypeError, ValueError):
+        record = json.loads(content)
         if record["format_version"] > FORMAT_VERSION:
             raise InputError(f"{path.name} was written by NeuroCT {record['neuroct_version']}. Update to read it.")
-    except (LookupError, TypeError, ValueError) as error:
-        raise InputError(f"{path.name} is not a NeuroCT result. Give a result folder or its {RESULT}.") from error
-    return record
+        if "workflow" in record and "files" in record:
+            return record
+    raise InputError(f"{path.name} is not a NeuroCT result. Give a result folder or its {RESULT}.")
 
 
 def _plain(value: Any) -> Any:

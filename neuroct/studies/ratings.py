@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from unicodedata import normalize
 
 from neuroct.errors import InputError
 from neuroct.files.tables import Row, append_rows, plain_name, read_table
@@ -61,11 +62,11 @@ def append_ratings(
         raise InputError("Nothing has been pinned yet. Pin the neck, the width or the depth first.")
     ratings = read_ratings(path) if path.exists() and path.stat().st_size else []
     held = {
-        (rating.rater.casefold(), _comparable("session", rating.session), plain_name(rating.measure))
+        (_comparable("rater", rating.rater), _comparable("session", rating.session), plain_name(rating.measure))
         for rating in ratings
         if _comparable("case", rating.case) == _comparable("case", case) and rating.value is not None
     }
-    sitting = rater.casefold(), _comparable("session", session)
+    sitting = _comparable("rater", rater), _comparable("session", session)
     if repeated := [measure for measure in pinned if (*sitting, measure) in held]:
         raise InputError(
             f"{path.name} already has {repeated[0]} of case {case} by {rater} in session {session}. "
@@ -86,7 +87,7 @@ def _name(row: Row, column: str) -> str:
 
 
 def _comparable(column: str, name: str) -> str:
-    """Spreadsheets turn 007 into 7, and other programs 7 into 7.0."""
+    """Spreadsheets turn 007 into 7, and other programs 7 into 7.0. An accent or a space can be typed in two ways."""
     if whole := re.fullmatch(r"0*(\d+)([.,]0)?", name):
         return whole[1]
-    return plain_name(name) if column == "measure" else name.casefold()
+    return plain_name(name) if column == "measure" else normalize("NFKC", name).casefold()

@@ -64,6 +64,22 @@ def test_a_refused_input_gets_one_line_and_exits_with_1(neuroct, tmp_path, argum
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize("content", ["[]", "text", '{"format_version": 1}'])
+def test_another_programs_result_json_is_refused(neuroct, tmp_path, content):
+    (tmp_path / "result.json").write_text(content)
+    run = neuroct("compare", tmp_path, tmp_path)
+    assert run.status == 1
+    assert "not a NeuroCT result" in run.err
+
+
+@pytest.mark.parametrize(
+    ("command", "unneeded"), [("compare", "scipy.spatial"), ("ventricles", "neuroct.aneurysm"), ("aneurysm", "pydicom")]
+)
+def test_a_command_does_not_import_what_only_others_need(command, unneeded):
+    code = f"import sys, neuroct.cli.{command}; sys.exit('{unneeded}' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
 def test_the_demo_measures_both_phantoms(neuroct, tmp_path):
     run = neuroct("demo", "--out", tmp_path)
     assert (run.status, run.err) == (0, "")

@@ -98,6 +98,12 @@ def test_what_cannot_be_compared_is_named():
         study_agreement(ratings[:5])
 
 
+def test_a_name_is_the_same_however_its_accents_and_spaces_were_typed(tmp_path):
+    path = tmp_path / "ratings.csv"
+    path.write_text(HEADINGS + "a,Zoë K,1,neck,4\nb,Zoe\u0308\xa0K,1,neck,5\n", encoding="utf-8")
+    assert {rating.rater for rating in read_ratings(path)} == {"Zoë K"}
+
+
 def test_letter_case_and_repeated_rows_make_no_new_rating(tmp_path):
     path = tmp_path / "ratings.csv"
     path.write_text(HEADINGS + "a1,Kim,1,Neck (mm),4\nA1,KIM,1.0,neck_mm,4\nA1,Automatic,,NECK MM,#N/A\n")

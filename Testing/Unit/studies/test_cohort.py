@@ -20,7 +20,8 @@ def test_a_folder_gives_a_case_for_each_image_file_and_dicom_folder(tmp_path):
     for name in [*scans, "b.raw", "a.seg.nrrd", "._a.nrrd", "notes.txt", "empty/readme.txt", "earlier/lumen.vtp"]:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
-    (tmp_path / "earlier/result.json").write_text('{"format_version": 1, "files": ["result.json", "lumen.vtp"]}')
+    earlier = '{"format_version": 1, "workflow": "vessels", "files": ["result.json", "lumen.vtp"]}'
+    (tmp_path / "earlier/result.json").write_text(earlier)
     cases = read_cohort(tmp_path)
     assert [case.name for case in cases] == ["a", "b", "c.nii", "c.nrrd", "dicom", "empty", "sub-1/anat/ct"]
     assert usual_workflow(cases) is Workflow.VENTRICLES

@@ -82,7 +82,7 @@ def test_the_command_follows_the_users_pairs_and_never_replaces_a_result(tmp_pat
     small = SAC | {"width_mm": 2.0}
     for name, content in {"earlier": record(SAC, small), "later": record(small, SAC | {"width_mm": 8.0})}.items():
         (tmp_path / name).mkdir()
-        (tmp_path / name / "result.json").write_text(json.dumps(content))
+        (tmp_path / name / "result.json").write_text(json.dumps(content | {"files": ["result.json"]}))
     call = ["compare", str(tmp_path / "earlier"), str(tmp_path / "later"), "--pair", "1:2", "--out"]
     for out, status in (("change", 0), ("later", 1)):
         with pytest.raises(SystemExit, match=str(status)):

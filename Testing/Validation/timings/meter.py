@@ -12,7 +12,7 @@ from typing import NamedTuple
 import psutil
 
 SAMPLE_SECONDS = 0.05
-LEAST_MB = 100  # a job may take this much from what the process has freed before, unseen
+LEAST_MB = 100  # less is left blank: a job takes that much, unseen, from what the process has freed before
 MOST_RUNS, ENOUGH_SECONDS = 10, 2.0  # a job is repeated until it reaches either, and its best run counts
 
 
@@ -54,7 +54,7 @@ def print_table(title: str, rows: Iterable[Row]) -> None:
     for job, cost, other, other_cost in rows:
         against = f"{other}, {other_cost.seconds:#.3g} s" if other_cost else ""
         ratio = f"{cost.seconds / other_cost.seconds:.2f}" if other_cost else ""
-        memory = f"{cost.peak_mb:.0f}" if cost.peak_mb > LEAST_MB else f"under {LEAST_MB}"
+        memory = f"{cost.peak_mb:.0f}" if cost.peak_mb > LEAST_MB else ""
         print(f"| {job} | {cost.seconds:#.3g} | {memory} | {against} | {ratio} |", flush=True)
 
 
