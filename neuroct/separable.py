@@ -10,32 +10,32 @@ from functools import lru_cache
 import numpy as np
 from scipy import ndimage
 
+from neuroct.threads import map_in_threads, unthreaded_product
+
 FWHM_PER_SIGMA = float(np.sqrt(8 * np.log(2)))
-LONGEST_DENSE_LINE, BLOCK_ROWS = 200, 48
+BLOCK_ROWS = 24
+WORTH_THREADS_VOXELS = 1_000_000
 
 
 def apply_along(matrix: np.ndarray, voxels: np.ndarray, axis: int) -> np.ndarray:
     """Multiply every line of voxels along one axis of a 3D array by `matrix`."""
-    if min(matrix.shape) > LONGEST_DENSE_LINE:
-        return _apply_in_blocks(matrix, voxels, axis)
-    slices, rows, columns = voxels.shape
-    if axis == 0:
-        return (matrix @ voxels.reshape(slices, -1)).reshape(-1, rows, columns)
-    if axis == 1:
-        return matrix @ voxels
-    return (voxels.reshape(-1, columns) @ matrix.T).reshape(slices, rows, -1)
+    source = np.ascontiguousarray(voxels, np.result_type(matrix, voxels))
+    result = np.empty((*source.shape[:axis], len(matrix), *source.shape[axis + 1 :]), source.dtype)
+    lines, filtered = source.swapaxes(axis, 1), result.swapaxes(axis, 1)
 
-
-def _apply_in_blocks(matrix: np.ndarray, voxels: np.ndarray, axis: int) -> np.ndarray:
-    """The matrices are banded. Passing over their zeros keeps the time in step with the number of voxels."""
-    shape, before = list(voxels.shape), (slice(None),) * axis
-    shape[axis] = len(matrix)
-    result = np.empty(shape, np.result_type(matrix, voxels))
-    for start in range(0, len(matrix), BLOCK_ROWS):
+    def apply_block(start: int) -> None:
+        # The matrices are banded. Passing over their zeros keeps the time in step with the number of voxels.
         rows = slice(start, start + BLOCK_ROWS)
-        used = np.flatnonzero(matrix[rows].any(axis=0))
-        band = slice(used[0], used[-1] + 1)
-        result[*before, rows] = apply_along(matrix[rows, band], voxels[*before, band], axis)
+        used = matrix[rows].any(axis=0)
+        band = slice(used.argmax(), len(used) - used[::-1].argmax())
+        unthreaded_product(matrix[rows, band], lines[:, band], out=filtered[:, rows])
+
+    starts = range(0, len(matrix), BLOCK_ROWS)
+    if source.size > WORTH_THREADS_VOXELS:
+        map_in_threads(apply_block, starts)
+    else:
+        for start in starts:
+            apply_block(start)
     return result
 
 

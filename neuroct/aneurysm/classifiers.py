@@ -43,7 +43,8 @@ def nearest_neighbours(
 
     A vote is divided by its tissue's number of points, so that the priors are equal however many were picked.
     """
-    tree, ranks = KDTree(points), np.arange(1, min(neighbours, len(points)) + 1)
+    tree = KDTree(points, balanced_tree=False, compact_nodes=False)  # built for a few thousand queries
+    ranks = np.arange(1, min(neighbours, len(points)) + 1)
     votes = (np.eye(len(Tissue))[tissues] / np.bincount(tissues)[tissues, None]).T.copy()
 
     def classify(queries: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ The paper takes five at one scale. Here they are also taken at a finer scale, an
 because cancellous bone looks like lumen from close by and differs in its neighbourhood.
 """
 
-import itertools
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -26,60 +26,61 @@ FEATURE_NAMES = (
 )
 PAPER_FEATURE_COUNT = len(_DIFFERENTIAL)
 
+Orders = tuple[int, ...]
+"""How often a derivative is taken along each axis."""
+
 
 def features_at(brightness: Volume, voxels: np.ndarray) -> np.ndarray:
     """One row of `FEATURE_NAMES` for each flat index in `voxels`."""
     clipped = brightness.with_voxels(np.clip(brightness.voxels, *BRIGHTNESS_RANGE))
-    fine = gaussian_derivatives(clipped, FINE_SIGMA_MM)
-    columns = [
-        *differential_features(gaussian_derivatives(clipped, SIGMA_MM), voxels),
-        *differential_features(fine, voxels),
-        *_surroundings(fine, brightness.spacing_mm, voxels),
+    coarse = {orders: values.take(voxels) for orders, values in gaussian_derivatives(clipped, SIGMA_MM)}
+    fine, squared_slope = {}, np.zeros_like(clipped.voxels)
+    for orders, values in gaussian_derivatives(clipped, FINE_SIGMA_MM):
+        fine[orders] = values.take(voxels)
+        if sum(orders) == 0:
+            smooth = values
+        elif sum(orders) == 1:
+            squared_slope += values**2
+    surroundings = [
+        np.sqrt(blur(kind, brightness.spacing_mm, reach_mm).take(voxels)) if kind.any() else kind.take(voxels)
+        for kind in _telling_kinds(smooth, squared_slope)
+        for reach_mm in SURROUNDINGS_MM
     ]
-    return np.stack(columns).T
+    return np.stack([*differential_features(coarse), *differential_features(fine), *surroundings]).T
 
 
-def gaussian_derivatives(image: Volume, sigma_mm: float) -> dict[tuple[int, ...], np.ndarray]:
-    """Every derivative up to the second, per millimetre, keyed by its order along each axis."""
-    derivatives: dict[tuple[int, ...], np.ndarray] = {(): image.voxels}
-    for axis, (size, spacing_mm) in enumerate(zip(image.shape, image.spacing_mm, strict=True)):
-        matrices = [gaussian_matrix(size, spacing_mm, sigma_mm, order) for order in range(3)]
-        derivatives = {
-            (*orders, order): apply_along(matrices[order], values, axis)
-            for orders, values in derivatives.items()
-            for order in range(3 - sum(orders))
-        }
-    return derivatives
+def gaussian_derivatives(image: Volume, sigma_mm: float) -> Iterator[tuple[Orders, np.ndarray]]:
+    """Every derivative up to the second, per millimetre. They come one at a time, since fresh memory is slow."""
+
+    def along(axis: int, values: np.ndarray, order: int) -> np.ndarray:
+        return apply_along(gaussian_matrix(image.shape[axis], image.spacing_mm[axis], sigma_mm, order), values, axis)
+
+    for in_row in range(3):
+        rows = along(2, image.voxels, in_row)
+        for in_column in range(3 - in_row):
+            slices = along(1, rows, in_column)
+            for across_slices in range(3 - in_row - in_column):
+                yield (across_slices, in_column, in_row), along(0, slices, across_slices)
 
 
-def differential_features(derivatives: dict[tuple[int, ...], np.ndarray], voxels: np.ndarray) -> list[np.ndarray]:
+def differential_features(derivatives: Mapping[Orders, np.ndarray]) -> list[np.ndarray]:
     """Intensity, gradient magnitude, and the Hessian's eigenvalues by increasing magnitude."""
 
-    def rows(*orders: tuple[int, int, int]) -> np.ndarray:
-        return np.stack([derivatives[order].ravel()[voxels] for order in orders])
+    def rows(*orders: Orders) -> np.ndarray:
+        return np.stack([derivatives[order] for order in orders])
 
     gradient = np.linalg.norm(rows((1, 0, 0), (0, 1, 0), (0, 0, 1)), axis=0)
     hessian = rows((2, 0, 0), (0, 2, 0), (0, 0, 2)), rows((1, 1, 0), (1, 0, 1), (0, 1, 1))
-    return [*rows((0, 0, 0)), gradient, *symmetric_eigenvalues(*hessian)]
+    return [derivatives[0, 0, 0], gradient, *symmetric_eigenvalues(*hessian)]
 
 
-def _surroundings(
-    fine: dict[tuple[int, ...], np.ndarray], spacing_mm: np.ndarray, voxels: np.ndarray
-) -> list[np.ndarray]:
-    """How much of each of four tell-tale kinds of voxel lies near and farther off."""
-    smooth = fine[0, 0, 0]
-    unevenness = (fine[1, 0, 0] ** 2 + fine[0, 1, 0] ** 2 + fine[0, 0, 1] ** 2) / FLAT_PER_MM**2
+def _telling_kinds(smooth: np.ndarray, squared_slope: np.ndarray) -> Iterator[np.ndarray]:
+    """How much each voxel is of each kind in `_SURROUNDINGS`, from 0 to 1."""
 
     def even_at(level: float, tolerance: float) -> np.ndarray:
-        return np.exp(-np.minimum(unevenness + ((smooth - level) / tolerance) ** 2, 20))
+        return np.exp(-np.minimum(squared_slope / FLAT_PER_MM**2 + ((smooth - level) / tolerance) ** 2, 20))
 
-    kinds = (
-        np.clip((smooth - 1.1) / 0.4, 0, 1),
-        np.clip(-2 * smooth - 0.1, 0, 1),
-        even_at(1, 0.12),
-        even_at(0.55, 0.25),
-    )
-    return [
-        np.sqrt(blur(kind, spacing_mm, reach_mm).ravel()[voxels])
-        for kind, reach_mm in itertools.product(kinds, SURROUNDINGS_MM)
-    ]
+    yield np.clip((smooth - 1.1) / 0.4, 0, 1)
+    yield np.clip(-2 * smooth - 0.1, 0, 1)
+    yield even_at(1, 0.12)
+    yield even_at(0.55, 0.25)

@@ -8,8 +8,10 @@ import numpy as np
 
 from neuroct.aneurysm.features import FEATURE_NAMES, PAPER_FEATURE_COUNT
 from neuroct.aneurysm.parameters import FeatureSpace
+from neuroct.threads import unthreaded_product
 
 FOLDER = Path(__file__).parent / "bundled"
+ROWS_AT_ONCE = 4096  # keeps the hidden layers in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,11 +21,15 @@ class Reduction:
     layers: tuple[np.ndarray, ...]
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
-        columns = features.T  # one column per point keeps every loop long
+        parts = np.array_split(features, len(features) // ROWS_AT_ONCE + 1)
+        return np.hstack([self._of_columns(part.T) for part in parts]).T
+
+    def _of_columns(self, columns: np.ndarray) -> np.ndarray:
+        """One column per point keeps every loop long."""
         for number, layer in enumerate(self.layers):
-            columns = layer[:-1].T @ (np.maximum(columns, 0, out=columns) if number else columns)
+            columns = unthreaded_product(layer[:-1].T, np.maximum(columns, 0, out=columns) if number else columns)
             columns += layer[-1, :, None]
-        return columns.T
+        return columns
 
     def save(self, space: FeatureSpace) -> None:
         np.savez_compressed(FOLDER / f"{space}.npz", *self.layers)

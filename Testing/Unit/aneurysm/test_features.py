@@ -42,13 +42,14 @@ def test_features_of_an_oblique_gaussian_blob_on_anisotropic_voxels_are_the_anal
     hessians = value[:, None, None] * (pull[:, :, None] * pull[:, None, :] - np.linalg.inv(widened))
 
     image = Volume(blob(covariance).astype(np.float32), SPACING_MM)
-    intensity, gradient, *eigenvalues = differential_features(gaussian_derivatives(image, sigma_mm), voxels)
+    derivatives = {orders: values.take(voxels) for orders, values in gaussian_derivatives(image, sigma_mm)}
+    intensity, gradient, *eigenvalues = differential_features(derivatives)
     np.testing.assert_allclose(intensity, value, atol=1e-4)
     np.testing.assert_allclose(gradient, value * np.linalg.norm(pull, axis=1), atol=1e-4)
     np.testing.assert_allclose(np.sort(eigenvalues, axis=0).T, np.linalg.eigvalsh(hessians), atol=2e-4)
 
 
-@pytest.mark.parametrize("shape", [(12, 20, 16), (250, 6, 230), (5, 300, 7)])
+@pytest.mark.parametrize("shape", [(12, 20, 16), (250, 6, 230), (5, 300, 7), (9, 420, 400)])
 def test_blur_matches_scipy(shape):
     voxels = np.random.default_rng(0).random(shape)
     np.testing.assert_allclose(

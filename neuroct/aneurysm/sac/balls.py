@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from neuroct.aneurysm.sac.triangles import dots
+from neuroct.threads import unthreaded_product
 
 ROWS_AT_ONCE = 32  # keeps the pairwise tables in the processor's cache
 
@@ -34,8 +35,8 @@ def inscribed_balls(points_lps: np.ndarray, normals: np.ndarray, roughness_mm: f
     curvatures = np.empty(len(points))
     for start in range(0, len(points), ROWS_AT_ONCE):
         rows = slice(start, start + ROWS_AT_ONCE)
-        table = heights[rows] @ others[:4]
-        table /= squares[rows] @ others
+        table = unthreaded_product(heights[rows], others[:4])
+        table /= unthreaded_product(squares[rows], others)
         curvatures[rows] = 2 * table.max(axis=1)
     radii_mm = 1 / np.maximum(curvatures, 1 / np.ptp(points, axis=0).max())
     return Balls(points_lps - normals * radii_mm[:, None], radii_mm)

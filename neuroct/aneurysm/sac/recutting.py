@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.interpolate import CubicSpline
 from scipy.spatial import KDTree
 
 from neuroct.aneurysm.sac.closing import enclosed_area_vector
@@ -93,6 +92,8 @@ def _core(search: Search) -> np.ndarray:
 
 def _laid_on_wall(site: Site, points_lps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Closely spaced points on the wall along the closed spline, and the wall's normals there."""
+    from scipy.interpolate import CubicSpline  # slow to import, and a click does not need it
+
     net = site.net
     points_lps = points_lps[lengths(points_lps - np.roll(points_lps, 1, axis=0)) > 1e-6]
     if len(points_lps) < 3 or not np.isfinite(points_lps).all():
