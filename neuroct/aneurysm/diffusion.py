@@ -7,25 +7,29 @@ from neuroct.volume import Volume
 
 TIME_STEP = 1 / 6.5  # stable with six neighbours
 BRIGHTNESS_EDGE = 0.3
+SURENESS_POWER, BRIGHTNESS_POWER = 3, 2
 
 
 def diffuse(posteriors: np.ndarray, brightness: Volume, candidates: np.ndarray, steps: int) -> np.ndarray:
     """The posteriors after diffusion: a row per tissue, and a column for each flat index in `candidates`.
 
-    All tissues share one conductance, so they still sum to 1. It falls at a step in the posteriors, as in the
-    paper, and also at a step in the image, so that a vessel does not mix with the bone it lies on.
+    All tissues share one conductance. It falls at a step in the posteriors, as in the paper, and also at a step in
+    the image, so that a vessel does not mix with the bone it lies on. Unlike in the paper, sure and bright voxels
+    count for more: a sac's core then settles its doubtful side, which the dim gap to the bone beside it cannot.
     """
+    if not steps:
+        return posteriors
+    values = brightness.voxels.ravel()[candidates]
     difference = _differences(brightness.shape, candidates)
-    image_step = difference @ brightness.voxels.ravel()[candidates]
-    openness = TIME_STEP / (1 + (image_step / BRIGHTNESS_EDGE) ** 2)
     gather = difference.T
-    maps = np.array(posteriors[:2], order="C")  # the third is what they leave
+    openness = TIME_STEP / (1 + (difference @ values / BRIGHTNESS_EDGE) ** 2)
+    evidence = np.ascontiguousarray(posteriors**SURENESS_POWER * np.minimum(values, 1) ** BRIGHTNESS_POWER)
     for _ in range(steps):
-        fluxes = [difference @ values for values in maps]
-        conductance = openness / (1 + fluxes[0] ** 2 + fluxes[1] ** 2 + (fluxes[0] + fluxes[1]) ** 2)
-        for values, flux in zip(maps, fluxes, strict=True):
-            values -= gather @ (conductance * flux)
-    return np.vstack([maps, np.maximum(1 - maps.sum(axis=0), 0)])
+        fluxes = [difference @ of_tissue for of_tissue in evidence]
+        conductance = openness / (1 + sum(flux**2 for flux in fluxes))
+        for of_tissue, flux in zip(evidence, fluxes, strict=True):
+            of_tissue -= gather @ (conductance * flux)
+    return evidence / evidence.sum(axis=0)
 
 
 def _differences(shape: tuple[int, ...], candidates: np.ndarray) -> sparse.csr_array:

@@ -78,3 +78,11 @@ def test_diffusion_removes_stray_labels_and_keeps_the_sum_and_an_edge():
     np.testing.assert_allclose(diffused.sum(axis=0), 1, atol=1e-5)
     assert diffused.min() >= 0
     np.testing.assert_array_equal(diffused.argmax(axis=0), truth.ravel())
+
+
+def test_a_sure_core_settles_its_doubtful_side_but_not_across_a_dim_gap():
+    vessel = np.array([1, 1, 1, 1, 0.45, 0.45, 0.3, 0, 0, 0], np.float32)
+    brightness = Volume(np.array([[[1, 1, 1, 1, 1, 0.9, 0.3, 1, 1, 1]]], np.float32), np.ones(3))
+    diffused = diffuse(np.stack([vessel, 0 * vessel, 1 - vessel]), brightness, np.arange(len(vessel)), 8)
+    assert diffused[Tissue.VESSEL, 4:6].min() > 0.6  # from under one half
+    assert diffused[Tissue.BONE, 7:].min() > 0.95
