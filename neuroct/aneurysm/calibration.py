@@ -19,7 +19,7 @@ GUESS_FACTORS = (1.0, 1.2)  # blur hides the true brightness of a very small sac
 GOOD_GUESS_VESSELNESS = 0.8
 CORE_MM = 0.8
 BONE_CLEARANCE_MM = 1.5
-AIR_BRIGHTNESS = -0.3
+AIR_BRIGHTNESS, WALL_BRIGHTNESS = -0.3, 0.45
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,10 +73,9 @@ def calibrated(
 def _lumen_level(brightness: Volume, posteriors: np.ndarray, inside_lps: np.ndarray) -> float:
     box = brightness.box_around(inside_lps, PILOT_MM)
     nearby = brightness.crop(box)
-    lumen = joined_to(
-        nearby.with_voxels((posteriors[Tissue.VESSEL][box] > 0.5) & (nearby.voxels > 0.45)), inside_lps[None]
-    )
-    return plateau(nearby, lumen) if lumen.any() else 1.0
+    bright = nearby.voxels > WALL_BRIGHTNESS
+    lumen = joined_to(nearby.with_voxels(bright & (posteriors[Tissue.VESSEL][box] > 0.5)), inside_lps[None])
+    return plateau(nearby, lumen, bright) if lumen.any() else 1.0
 
 
 def _vesselness(brightness: Volume, posteriors: np.ndarray, inside_lps: np.ndarray) -> float:

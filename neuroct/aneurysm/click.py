@@ -1,5 +1,6 @@
 """From a click to the middle of the lumen there, and its brightness."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,7 +20,7 @@ SMOOTHING_MM = 0.55
 CORE_SLOPE_PER_MM = 0.2
 CLIMB_MM = 1.2
 WELL_INSIDE = 0.7
-MOST_STARTS = 3
+MOST_CORES = 3
 ALIKE = 0.1
 WIDE_MM = 2.4  # blur hides nothing of a lumen with this radius
 
@@ -40,23 +41,23 @@ class Start:
     walled_share: float
 
 
-def starts_near(lattice: Lattice, click_lps: np.ndarray) -> list[Start]:
+def starts_near(lattice: Lattice, click_lps: np.ndarray) -> Iterator[Start]:
     """The bright structures that reach to within 2 mm of the click, nearest first."""
+    if not lattice.scan.contains(click_lps):
+        return
     background = _background_at(lattice, click_lps)
     above = _smoothed_above(lattice, click_lps, SEARCH_MM + 2, background)
     within_reach = above.sample(click_lps + DIRECTIONS[:, None] * np.linspace(0, SNAP_MM, 6)[:, None]).max()
-    starts = []
-    for peak_lps in _peaks(above, click_lps, background.dimmest_lumen - background.level):
-        height = float(above.sample(peak_lps))
-        if within_reach < height / 2:
-            continue
+    dimmest = background.dimmest_lumen - background.level
+    peaks = [peak_lps for peak_lps in _peaks(above, click_lps, dimmest) if above.sample(peak_lps) / 2 <= within_reach]
+    for peak_lps in peaks[:MOST_CORES]:
         line_lps = np.linspace(click_lps, peak_lps, 20)
-        inside = above.sample(line_lps) > WELL_INSIDE * height
-        starts.append(_centred(lattice, _start_at(lattice, peak_lps, line_lps[inside.argmax()])))
-        # The tip of a small sac can be too dim to pass for lumen; its parent then gets a turn.
-        if (inside[0] and starts[-1].radius_mm >= WIDE_MM) or len(starts) == MOST_STARTS:
-            break
-    return starts
+        inside = above.sample(line_lps) > WELL_INSIDE * above.sample(peak_lps)
+        yield _centred(lattice, _start_at(lattice, peak_lps, line_lps[inside.argmax()]))
+        if inside[0]:
+            # A small sac may have no core of its own. The nearest is then in the brighter bone that it lies on.
+            yield _start_at(lattice, click_lps, click_lps)
+            return
 
 
 def _centred(lattice: Lattice, start: Start) -> Start:

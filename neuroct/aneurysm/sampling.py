@@ -47,7 +47,7 @@ def user_points(
 def _read_contrast(lattice: Lattice, guidance: Guidance, clicks_lps: np.ndarray) -> Contrast:
     """At the clicks or the vessel points, or else from the whole scan."""
     hints_lps = np.vstack([clicks_lps, guidance.points_lps(Tissue.VESSEL)[:MOST_CONTRAST_SAMPLES]])
-    starts = [start for hint in hints_lps[lattice.scan.contains(hints_lps)] for start in starts_near(lattice, hint)[:1]]
+    starts = [start for hint_lps in hints_lps if (start := next(starts_near(lattice, hint_lps), None))]
     if starts:
         return max(starts, key=lambda start: start.radius_mm).contrast  # blur dims the thin ones
     bundled, parameters = Guidance(), AneurysmParameters()

@@ -11,6 +11,8 @@ USUAL_SIGMA_MM = 0.4
 SIGMA_RANGE_MM = (0.2, 0.9)
 PROBE_SIGMA_MM = 0.3
 PLATEAU_SIGMA_MM = 0.5
+THICKNESS_SIGMA_MM = 0.8
+DEEPEST_WITHIN = 0.15  # of the lumen's share of the surroundings
 PRIOR_WALL_VOXELS = 10  # the usual blur counts as much as this many voxels of wall
 LUMEN_CEILING = 0.95  # noise clipped at the very plateau would thin the lumen
 
@@ -21,7 +23,7 @@ def point_spread_mm(brightness: Volume, vessel: np.ndarray, clear: np.ndarray) -
     Across a blurred step, q = probit(brightness) is linear, and the sum of (sigma dq/dx)^2 over the axes is 1.
     """
     smooth = blur(brightness.voxels, brightness.spacing_mm, PROBE_SIGMA_MM)
-    thick = blur(vessel & (smooth > 0.85), brightness.spacing_mm, 0.8) > 0.06
+    thick = blur(vessel & (smooth > 0.85), brightness.spacing_mm, THICKNESS_SIGMA_MM) > 0.06
     wall = (np.abs(smooth - 0.5) < 0.15) & vessel & thick & clear
     inner = np.zeros_like(wall)
     inner[1:-1, 1:-1, 1:-1] = wall[1:-1, 1:-1, 1:-1]
@@ -39,11 +41,14 @@ def point_spread_mm(brightness: Volume, vessel: np.ndarray, clear: np.ndarray) -
     return np.sqrt(np.clip(variance - PROBE_SIGMA_MM**2, *np.square(SIGMA_RANGE_MM)))
 
 
-def plateau(brightness: Volume, lumen: np.ndarray) -> float:
-    """The lumen's brightness, from its deepest voxels, allowing for what blur takes from them."""
-    depth = blur(lumen, brightness.spacing_mm, 0.8)
-    deepest = lumen & (depth >= depth.max() - 0.15)
-    return float(np.median(brightness.voxels[deepest] / blur(lumen, brightness.spacing_mm, PLATEAU_SIGMA_MM)[deepest]))
+def plateau(brightness: Volume, lumen: np.ndarray, bright: np.ndarray) -> float:
+    """The lumen's brightness, from its deepest voxels, allowing for what blur takes from them.
+
+    Blur takes nothing where `bright` voxels lie around, whether or not they were classified as `lumen`.
+    """
+    depth = blur(lumen, brightness.spacing_mm, THICKNESS_SIGMA_MM)
+    deepest = lumen & (depth >= depth.max() - DEEPEST_WITHIN)
+    return float(np.median(brightness.voxels[deepest] / blur(bright, brightness.spacing_mm, PLATEAU_SIGMA_MM)[deepest]))
 
 
 def lumen_share(brightness: Volume, vessel: np.ndarray, sigma_mm: np.ndarray, steps: int) -> np.ndarray:
@@ -57,8 +62,10 @@ def lumen_share(brightness: Volume, vessel: np.ndarray, sigma_mm: np.ndarray, st
     observed = np.maximum(brightness.voxels, -0.25)  # air is not to be explained
     target = apply_each([matrix.T for matrix in blurs], observed)
     ceiling = np.where(vessel, np.float32(LUMEN_CEILING), np.float32(np.inf))
-    share = ahead = np.clip(observed, 0, ceiling)
+    share = ahead = np.minimum(np.maximum(observed, 0), ceiling)
     for step in range(steps):
-        previous, share = share, np.minimum(np.maximum(ahead + target - apply_each(twice, ahead), 0), ceiling)
+        previous, share = share, target - apply_each(twice, ahead)
+        share += ahead
+        np.minimum(np.maximum(share, 0, out=share), ceiling, out=share)
         ahead = share + np.float32(step / (step + 3)) * (share - previous)
     return np.minimum(share / np.float32(LUMEN_CEILING), 1)
