@@ -74,7 +74,8 @@ def style_line(line: Any, key: str) -> None:
 def label_line(line: Any, text: str, end: int = 1) -> None:
     """At one end: Slicer's own label stands at the middle, where all three lines cross."""
     for index in range(line.GetNumberOfControlPoints()):
-        if line.GetNthControlPointLabel(index) != (label := text if index == end else ""):
+        label = text if index == end else ""
+        if line.GetNthControlPointLabel(index) != label:
             line.SetNthControlPointLabel(index, label)
 
 

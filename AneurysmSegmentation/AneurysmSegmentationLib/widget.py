@@ -45,7 +45,7 @@ class AneurysmSegmentationWidget(CasePanel):
         self.rendering, self.corrections, self.classifier = Rendering(self), Corrections(self), Classifier(self)
         self.method, self.coils = Method(self), Coils(self)
         self.follow_up, self.agreement = FollowUp(self), Agreement(self)
-        self.export = Export(self, ui.exportArea, "aneurysms", lambda folder: self.logic.export(self.scan_node, folder))
+        self.export = Export(self, ui.exportArea, "aneurysms")
         self.addObserver(scene, scene.StartSaveEvent, lambda *_arguments: self.results.label_calipers(None))
         self.addObserver(scene, scene.EndSaveEvent, self.request_refresh)
 

@@ -46,3 +46,14 @@ def test_ventricles_come_back_with_their_edits_which_can_be_measured_again(tmp_p
     assert len(read_points(logic.points(scan, PointKind.VENTRICLE))) == 1
     again = logic.measure_edits(scan).run()
     assert (again["mask_volume_ml"], again["edited"]) == (saved["mask_volume_ml"], saved["edited"])
+
+
+def test_an_export_holds_the_saved_volumes_even_if_this_release_would_measure_others(tmp_path):
+    scene = loaded_from(SAVED / "ventricles.mrb", tmp_path)
+    logic, scan = VentriclePVELogic(scene), chosen_scan("VentriclePVE", scene)
+    record = logic.case(scan).get("record")
+    record["volume_ml"] = {part: round(1.02 * ml, 4) for part, ml in record["volume_ml"].items()}
+    logic.case(scan).set("record", record)
+    shown, exported = logic.record(scan), logic.export(scan, tmp_path / "out").run()
+    for key in ("volume_ml", "mask_volume_ml", "evans_index", "intracranial_volume_ml"):
+        assert exported[key] == pytest.approx(shown[key], abs=1e-4)

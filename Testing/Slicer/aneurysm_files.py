@@ -49,6 +49,9 @@ def an_export_holds_the_corrections_and_serves_as_the_earlier_result(driver):
     assert entry["edited"] == ["neck_curve", "width_mm"]
     assert entry["calipers"]["width_mm"]["view"]["c_arm"] == "LAO 0°, cranial 0°"
     assert all(abs(entry[key] - driver.panel.state.entry[key]) < 1e-3 for key in SIZES)
+    assert "Exported to" in driver.panel.export.notice.sentences[0]
+    driver.click(driver.ui.resetNeckButton)
+    assert "Export it again" in driver.panel.export.notice.sentences[0]
     measure(driver, growth_mm=2)
     with driver.choosing(folder / "result.json"):
         driver.pick(driver.panel.follow_up.comparison.selector, "Exported result…")

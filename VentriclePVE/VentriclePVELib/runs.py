@@ -12,7 +12,14 @@ from neuroct.results.ventricles import write_ventricle_result
 from neuroct.scene import edits
 from neuroct.scene.case import Case
 from neuroct.scene.scans import SceneScan
-from neuroct.ventricles import VentricleParameters, measure_ventricles, with_labels, with_parameters
+from neuroct.ventricles import (
+    Indices,
+    VentricleParameters,
+    VentricleResult,
+    measure_ventricles,
+    with_labels,
+    with_parameters,
+)
 from VentriclePVELib import calipers, stored
 from VentriclePVELib.points import placed_points
 from VentriclePVELib.stored import Run
@@ -67,17 +74,24 @@ def restoring(case: Case, scan: SceneScan) -> Computation:
 
 
 def exporting(case: Case, restore: Computation, folder: Path | str) -> Callable[[Progress], Record]:
-    indices, edited = calipers.current_indices(case), stored.current_record(case)["edited"]
+    indices, shown = calipers.current_indices(case), stored.current_record(case)
 
     def write(progress: Progress) -> Record:
         run = restore(part_of(progress, 0, _RESTORED))
         return write_ventricle_result(
             folder,
-            replace(run.result, indices=indices),
+            _as_shown(run.result, shown, indices),
             run.scan.file,
             compute_seconds=run.seconds,
-            edited=edited,
+            edited=shown["edited"],
             progress=part_of(progress, _RESTORED, 1),
         )
 
     return write
+
+
+def _as_shown(result: VentricleResult, shown: Record, indices: Indices) -> VentricleResult:
+    """What is exported is what the user has seen, even if an earlier release measured it and this one would differ."""
+    analysis = replace(result.analysis, intracranial_volume_ml=shown["intracranial_volume_ml"])
+    warnings = tuple(shown["warnings"])
+    return replace(result, volume_ml=shown["volume_ml"], indices=indices, warnings=warnings, analysis=analysis)

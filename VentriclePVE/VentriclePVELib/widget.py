@@ -29,11 +29,10 @@ _QUICK_SECONDS = 0.2  # a new alpha gets a progress bar only on a scan so large 
 
 class VentriclePVEWidget(CasePanel):
     def build(self) -> None:
-        ui, logic = self.ui, VentriclePVELogic(slicer.mrmlScene)
-        self.logic = logic
+        ui, self.logic = self.ui, VentriclePVELogic(slicer.mrmlScene)
         self.warnings, self.table = Notice(ui.warningsLabel), ResultsTable(ui.resultsTable)
         self.corrections, self.parameters, self.inspection = Corrections(self), Parameters(self), Inspection(self)
-        self.export = Export(self, ui.exportArea, "ventricles", lambda folder: logic.export(self.scan_node, folder))
+        self.export = Export(self, ui.exportArea, "ventricles")
         self.comparison = Comparison(self, ui.comparisonArea)
         self._follow_timer = self.single_shot(0, lambda: self.act(self._follow))
         self._surface_timer = self.single_shot(_SURFACE_DELAY_MS, self._build_surfaces)

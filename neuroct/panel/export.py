@@ -2,7 +2,6 @@
 
 import re
 import subprocess
-from collections.abc import Callable
 from pathlib import Path
 
 import qt
@@ -18,20 +17,20 @@ from neuroct.panel.layout import reveal
 from neuroct.panel.notices import Notice, Tone
 from neuroct.results.folder import RESULT
 from neuroct.results.record import Record
-from neuroct.scene.task import Task
 
 REPORT_PACKAGES = ["jinja2>=3.1", "matplotlib>=3.9"]
 
 
 class Export:
-    """Fills an empty widget of the `.ui` file. `export` gives the task that writes a folder and returns its record.
+    """Fills an empty widget of the `.ui` file.
 
-    The folder is named after the scan and `subject`, inside the one that the user picks.
+    The result folder is named after the scan and `subject`, inside the one that the user picks.
     """
 
-    def __init__(self, panel: CasePanel, area: qt.QWidget, subject: str, export: Callable[[Path], Task]) -> None:
-        self._panel, self._subject, self._export = panel, subject, export
+    def __init__(self, panel: CasePanel, area: qt.QWidget, subject: str) -> None:
+        self._panel, self._subject = panel, subject
         self.folder: Path | None = None
+        self._exported: Record | None = None
         self.button, self.open_button = qt.QPushButton(_("Export…")), qt.QPushButton(_("Open report"))
         self.button.toolTip = _(
             "Write the report, values, segmentation and calipers; for a DICOM scan, SEG and SR too."
@@ -49,6 +48,8 @@ class Export:
     def refresh(self, obstacle: str | None) -> None:
         allow(self.button, obstacle)
         allow(self.open_button, unless(self.folder, _("Export first.")))
+        if self.folder and self._panel.logic.record(self._panel.scan_node) != self._exported:
+            self.notice.show([_("The result has changed since it was exported. Export it again.")])
 
     def forget(self) -> None:
         self.folder = None
@@ -65,7 +66,8 @@ class Export:
         _ensure_report_packages()
         self.forget()
         from_dicom = bool(scan.GetAttribute("DICOM.instanceUIDs"))
-        self._panel.start(self._export(folder), lambda record: self._finish(folder, record, from_dicom))
+        self._exported, task = self._panel.logic.record(scan), self._panel.logic.export(scan, folder)
+        self._panel.start(task, lambda record: self._finish(folder, record, from_dicom))
 
     def _finish(self, folder: Path, record: Record, from_dicom: bool) -> None:
         self.folder = folder

@@ -49,19 +49,21 @@ class Corrections:
                 return text.format(name=_(SAC_QUANTITIES[key].label).lower())
         if not (self._panel.state.number and (tool := self._panel.chosen.get("neck_tool"))):
             return None
-        if self._panel.state.sac.pinned:
-            return _("The calipers that you pinned do not follow the neck until you reset them.")
         if tool == CURVE:
-            return _("Drag the white points along the wall. Press Curve again when done.")
-        return _("Drag the arrow to shift the plane, and the rings to tilt it. Press Plane again when done.")
+            hint = _("Drag the white points along the wall. Press Curve again when done.")
+        else:
+            hint = _("Drag the arrow to shift the plane, and the rings to tilt it. Press Plane again when done.")
+        caution = _("The calipers that you pinned do not follow the neck until you reset them.")
+        return f"{hint} {caution}" if self._panel.state.sac.pinned else hint
 
     def refresh(self, state: State) -> None:
         panel, ui = self._panel, self._panel.ui
         for button in self._pin_buttons.values():
             allow(button.button, state.no_aneurysm)
+        has_neck = state.number and panel.chosen.find(state.sac.role(CURVE))
+        allow(ui.curveButton, state.no_aneurysm or unless(has_neck, _("There is no neck yet. Set one with the plane.")))
+        allow(ui.planeButton, state.no_aneurysm)
         for tool, button in self._neck_buttons.items():
-            missing = tool == CURVE and state.number and not panel.chosen.find(state.sac.role(CURVE))
-            allow(button, state.no_aneurysm or unless(not missing, _("There is no neck yet. Set one with the plane.")))
             button.setChecked(bool(state.number) and panel.chosen.get("neck_tool") == tool)
         allow(ui.resetCalipersButton, state.no_aneurysm or unless(state.sac.pinned, _("No caliper has been moved.")))
         allow(ui.resetNeckButton, state.no_aneurysm or unless(state.sac.neck, _("The neck has not been moved.")))

@@ -40,6 +40,7 @@ class Rendering:
 
     def __init__(self, panel: "AneurysmSegmentationWidget") -> None:
         self._panel = panel
+        self._rendered_as: tuple[Any, ...] = ()
         self._buttons = {COMPOSITE: panel.ui.renderingButton, MIP: panel.ui.mipButton}
         for technique, button in self._buttons.items():
             panel.on_click(button, partial(self._toggle, technique))
@@ -70,6 +71,7 @@ class Rendering:
             self._panel.watch(scan.GetDisplayNode(), "ModifiedEvent", then=self._follow_window)
 
     def hide(self) -> None:
+        self._rendered_as = ()
         if self.technique is not None:
             self._panel.chosen.find("rendering").SetVisibility(False)
             _set_technique(COMPOSITE)
@@ -117,6 +119,10 @@ class Rendering:
     def _follow_window(self) -> None:
         window = self._panel.scan_node.GetDisplayNode()
         low, level, high = window.GetWindowLevelMin(), window.GetLevel(), window.GetWindowLevelMax()
+        look = self._display_node(), self.technique, low, high
+        if look == self._rendered_as:
+            return  # setting it again would render the volume again
+        self._rendered_as = look
         colours, opacity = vtkColorTransferFunction(), vtkPiecewiseFunction()
         if self.technique == MIP:
             colours.AddRGBSegment(low, 0, 0, 0, high, 1, 1, 1)

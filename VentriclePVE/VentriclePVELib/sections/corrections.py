@@ -45,7 +45,7 @@ class Corrections:
         case, ui = self._panel.case, self._panel.ui
         counts = {kind: len(read_points(case and case.find(kind))) for kind in PointKind}
         for kind, button in self._buttons.items():
-            button.text = f"{self._titles[kind]} ({counts[kind]})" if counts[kind] else self._titles[kind]
+            button.text = f"{self._titles[kind]} ({counts[kind]})"
             allow(button, no_inputs)
         allow(ui.clearPointsButton, no_inputs or unless(any(counts.values()), _("There are no points.")))
         allow(ui.editButton, no_result)
