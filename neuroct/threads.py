@@ -1,11 +1,13 @@
 """Spreads work that is mostly in compiled code, such as decoding or filtering slices, over the cores."""
 
+import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 import numpy as np
 
+MOST_THREADS = 8  # more only wait for memory, and each holds its own slab
 LARGEST_UNTHREADED_PRODUCT = 2**18  # multiplications; above that, OpenBLAS wakes its own threads
 
 Item = TypeVar("Item")
@@ -13,10 +15,9 @@ Result = TypeVar("Result")
 
 
 def thread_count() -> int:
-    """As many as ITK takes, so that one setting limits both: a batch gives each of its workers a single thread."""
-    import SimpleITK as sitk  # slow to import, above all in Slicer
-
-    return sitk.ProcessObject.GetGlobalDefaultNumberOfThreads()
+    """One for each core, unless OMP_NUM_THREADS asks for fewer, as a batch does of its workers."""
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    return min(int(limit) if limit.isdigit() else os.cpu_count() or 1, MOST_THREADS) or 1
 
 
 def map_in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:

@@ -3,7 +3,7 @@ import pytest
 from scipy import ndimage
 
 from neuroct.aneurysm.eigenvalues import symmetric_eigenvalues
-from neuroct.aneurysm.features import differential_features, gaussian_derivatives
+from neuroct.aneurysm.features import differential_features
 from neuroct.aneurysm.lattice import Lattice
 from neuroct.separable import blur
 from neuroct.volume import Volume
@@ -42,8 +42,7 @@ def test_features_of_an_oblique_gaussian_blob_on_anisotropic_voxels_are_the_anal
     hessians = value[:, None, None] * (pull[:, :, None] * pull[:, None, :] - np.linalg.inv(widened))
 
     image = Volume(blob(covariance).astype(np.float32), SPACING_MM)
-    derivatives = {orders: values.take(voxels) for orders, values in gaussian_derivatives(image, sigma_mm)}
-    intensity, gradient, *eigenvalues = differential_features(derivatives)
+    intensity, gradient, *eigenvalues = differential_features(image, sigma_mm, voxels)
     np.testing.assert_allclose(intensity, value, atol=1e-4)
     np.testing.assert_allclose(gradient, value * np.linalg.norm(pull, axis=1), atol=1e-4)
     np.testing.assert_allclose(np.sort(eigenvalues, axis=0).T, np.linalg.eigvalsh(hessians), atol=2e-4)
