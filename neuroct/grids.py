@@ -34,6 +34,18 @@ def box_of(mask: np.ndarray, margin: ArrayLike = 0) -> Box:
     )
 
 
+def voxels_near(grid: Volume, points_lps: np.ndarray, margin_mm: float) -> np.ndarray:
+    """A mask of the voxels that lie in `grid.box_around(point, margin_mm)` of any one of the points."""
+    indices, margin = grid.lps_to_index(points_lps), margin_mm / grid.spacing_mm
+    low = np.maximum(np.rint(indices - margin), 0).astype(int)
+    high = np.minimum(np.rint(indices + margin), np.subtract(grid.shape, 1)).astype(int)
+    reaching = (low <= high).all(axis=1)
+    offsets = np.argwhere(np.ones(np.ceil(2 * margin).astype(int) + 1))
+    mask = np.zeros(grid.shape, bool)
+    mask[*np.minimum(low[reaching, None] + offsets, high[reaching, None]).T] = True
+    return mask
+
+
 def steps_for(volume: Volume, distance_mm: float) -> np.ndarray:
     """The distance in voxels along each axis, and at least one."""
     return np.maximum(np.rint(distance_mm / volume.spacing_mm), 1).astype(int)

@@ -5,6 +5,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from neuroct.caliper import Caliper
+from neuroct.grids import voxels_near
 from neuroct.surface import surface_around, voxels_inside
 from neuroct.volume import Volume
 
@@ -55,3 +56,13 @@ def test_a_caliper_is_foreshortened_on_the_camera_plane():
     caliper = Caliper(np.zeros(3), np.array([3.0, 4.0, 0.0]))
     assert caliper.length_mm == 5
     assert caliper.projected_length_mm((0, 2, 0)) == 3
+
+
+@pytest.mark.parametrize("margin_mm", [0.0, 0.45, 1.3])
+def test_voxels_near_points_are_the_boxes_around_each(margin_mm):
+    grid = Volume(np.zeros((9, 12, 10)), np.array([0.9, 0.45, 0.5]))
+    points_lps, expected = np.random.default_rng(0).uniform(-3, 9, (40, 3)), np.zeros(grid.shape, bool)
+    for point_lps in points_lps:
+        expected[grid.box_around(point_lps, margin_mm)] = True
+    np.testing.assert_array_equal(voxels_near(grid, points_lps, margin_mm), expected)
+    assert not voxels_near(grid, np.empty((0, 3)), margin_mm).any()

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from neuroct.grids import box_of, grow
+from neuroct.grids import box_of, grow, voxels_near
 from neuroct.separable import blur
 from neuroct.volume import Volume
 
@@ -16,8 +16,7 @@ def joined_to(mask: Volume, points_lps: np.ndarray) -> np.ndarray:
     """The connected parts of a mask that come within a voxel of the points."""
     parts, count = ndimage.label(mask.voxels)
     kept = np.zeros(count + 1, bool)
-    for point_lps in points_lps:
-        kept[parts[mask.box_around(point_lps, mask.spacing_mm[0])]] = True
+    kept[parts[voxels_near(mask, points_lps, mask.spacing_mm[0])]] = True
     kept[0] = False
     return kept[parts]
 
@@ -44,14 +43,13 @@ def without_marked(depth: Volume, keep_lps: np.ndarray, drop_lps: np.ndarray) ->
     marked = joined_to(depth.with_voxels(depth.voxels > 0), drop_lps)
     if not marked.any():
         return depth
-    import SimpleITK as sitk
+    import SimpleITK as sitk  # slow to import, and needed only for such points
 
     box = box_of(marked, 2)
     part, inside = depth.crop(box), marked[box]
     markers = np.zeros(inside.shape, np.uint8)
     for label, points_lps in enumerate((keep_lps, drop_lps), 1):
-        for point_lps in points_lps:
-            markers[part.box_around(point_lps, MARK_REACH_MM)] = label
+        markers[voxels_near(part, points_lps, MARK_REACH_MM)] = label
     thinness = np.where(inside, -blur(inside, part.spacing_mm, THICKNESS_SIGMA_MM), np.float32(1))
     images = map(sitk.GetImageFromArray, (thinness, markers * inside))
     basins = sitk.GetArrayFromImage(sitk.MorphologicalWatershedFromMarkers(*images, markWatershedLine=False))

@@ -11,12 +11,12 @@ from neuroct.aneurysm.features import features_at
 from neuroct.aneurysm.guidance import Guidance
 from neuroct.aneurysm.parameters import AneurysmParameters
 from neuroct.aneurysm.tissue import Tissue
-from neuroct.grids import grow
+from neuroct.grids import grow, voxels_near
 from neuroct.volume import Volume
 
 CANDIDATE_RANGE = (0.25, 1.6)  # darker is background beyond doubt, and brighter is bone or metal
 BONE_CAUTION = 0.3  # a leak distorts a sac more than a wall that stops just short of bone
-POINT_REACH_MM = 1.0
+POINT_REACH_MM = 0.5
 POSSIBLE_VESSEL = 0.35
 
 
@@ -46,10 +46,8 @@ class TissueModel:
 
     def _with_points(self, rows: np.ndarray, brightness: Volume, candidates: np.ndarray) -> np.ndarray:
         for tissue in Tissue:
-            for point_lps in self.guidance.points_lps(tissue):
-                near = np.zeros(brightness.shape, bool)
-                near[brightness.box_around(point_lps, POINT_REACH_MM / 2)] = True
-                rows[near.ravel()[candidates]] = np.eye(len(Tissue))[tissue]
+            near = voxels_near(brightness, self.guidance.points_lps(tissue), POINT_REACH_MM)
+            rows[near.take(candidates)] = np.eye(len(Tissue))[tissue]
         return rows
 
 

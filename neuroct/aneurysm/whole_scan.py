@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import ndimage
+from scipy.spatial import KDTree
 
 from neuroct.aneurysm.artery_search import NO_ARTERY, Arteries
 from neuroct.aneurysm.connectivity import joined_to, only, without_bubbles, without_marked
@@ -88,7 +89,7 @@ def _trees(depth: Volume, seeds_lps: np.ndarray, shortest_mm: float, model: Tiss
     """Without specks, and without what the user marked as background or bone."""
     marked_lps = model.guidance.points_lps(Tissue.VESSEL)
     drop_lps = model.guidance.points_lps(Tissue.BACKGROUND, Tissue.BONE)
-    clear = (np.linalg.norm(seeds_lps[:, None] - drop_lps, axis=-1) > SEED_CLEARANCE_MM).all(axis=1)
+    clear = KDTree(drop_lps).query(seeds_lps)[0] > SEED_CLEARANCE_MM
     depth = without_marked(depth, np.vstack([marked_lps, seeds_lps[clear]]), drop_lps)
     inside = depth.with_voxels(depth.voxels > 0)
     parts, _ = ndimage.label(inside.voxels)
