@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from neuroct import __version__
-from neuroct.aneurysm.sac import QUANTITIES
 from neuroct.files.tables import write_table
-from neuroct.quantity import VENTRICLE_QUANTITIES
+from neuroct.quantity import SAC_QUANTITIES, VENTRICLE_QUANTITIES
 from neuroct.studies.bland_altman import FEWEST_CASES, limits_of_agreement
 from neuroct.studies.bland_altman_plot import bland_altman_figure
 from Testing.Validation.benchmark import Trial
 from Testing.Validation.repeatability import repeatability
+from Testing.Validation.second_click import click_dependence
 from Testing.Validation.summary import grouped, markdown_table, measured_and_true, summarise
 
 PLOTTED = ("neck_mm", "width_mm", "depth_mm", "volume_mm3", "volume_ml.total", "evans_index")
@@ -43,20 +43,22 @@ def write_summary(out: Path, trials: Sequence[Trial], command: str, further_tabl
     ]
     if len(groups := grouped(first, lambda trial: trial.group)) > 1:
         parts.append(markdown_table({group: summarise(own) for group, own in groups.items()}))
-    if figures := repeatability(first):
+    if figures := click_dependence(first):
+        parts.append(markdown_table({"a second click": figures}))
+    elif figures := repeatability(first):
         parts.append(markdown_table({"unchanged anatomy": figures}))
     text = "\n\n".join([*parts, *further_tables]) + "\n"
     (out / "summary.md").write_text(text, encoding="utf-8")
-    _write_plots(out, [trial for trial in first if trial.draw == first[0].draw])
+    _write_plots(out, [own[0] for own in grouped(first, lambda trial: trial.case).values()])
     return text
 
 
 def _write_plots(out: Path, trials: Sequence[Trial]) -> None:
-    """Of one draw, since the intervals take the cases as independent."""
+    """Of one trial of each case, since the intervals take the cases as independent."""
     for key in PLOTTED:
         measured, true = measured_and_true(trials, key)
         if len(true) >= FEWEST_CASES:
-            quantity = (QUANTITIES | VENTRICLE_QUANTITIES)[key]
+            quantity = (SAC_QUANTITIES | VENTRICLE_QUANTITIES)[key]
             figure = bland_altman_figure(
                 limits_of_agreement(np.c_[measured], np.c_[true]), quantity.unit, quantity.decimals + 1
             )

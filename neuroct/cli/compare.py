@@ -8,7 +8,8 @@ import typer
 
 from neuroct.cli.console import print_values, print_warnings
 from neuroct.results.record import read_result
-from neuroct.studies.follow_up import HEADINGS, compare_results
+from neuroct.studies.change import HEADINGS
+from neuroct.studies.follow_up import compare_results
 from neuroct.studies.follow_up_report import write_follow_up
 
 

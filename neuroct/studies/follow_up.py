@@ -1,73 +1,17 @@
-"""The change in each value between two results, and whether it is more than measuring twice would give."""
+"""What changed between two results: an aneurysm's growth, or the ventricles' volume."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import Any
 
 from neuroct.errors import InputError
 from neuroct.quantity import SAC_QUANTITIES, VENTRICLE_QUANTITIES, Quantity, value_at
 from neuroct.segments import sac_segment
-from neuroct.studies.repeatability import REPEATABILITY
+from neuroct.studies.change import GROWTH_KEYS, GROWTH_MM, Change, Verdict
 
-GROWTH_MM = 1.0
-GROWTH_KEYS = ("neck_mm", "width_mm", "depth_mm")
-SAME_SKULL_SHARE = 0.9
-HEADINGS = ("Value", "Earlier", "Later", "Change", "Threshold", "Verdict")
+SAME_SKULL_SHARE = 0.9  # of the larger intracranial volume
 
 Values = Mapping[str, Any]
-
-
-class Verdict(StrEnum):
-    LARGER = "larger"
-    SMALLER = "smaller"
-    UNCHANGED = "within threshold"
-
-
-@dataclass(frozen=True)
-class Change:
-    """Only values of known repeatability have a threshold and a verdict."""
-
-    key: str
-    quantity: Quantity
-    earlier: float | None
-    later: float | None
-
-    @property
-    def difference(self) -> float | None:
-        # Rounded, or 4.1 - 3.1 would fall short of 1 mm.
-        return None if self.earlier is None or self.later is None else round(self.later - self.earlier, 9)
-
-    @property
-    def threshold(self) -> float | None:
-        if self.earlier is None or self.later is None or self.key not in REPEATABILITY:
-            return None
-        return max(REPEATABILITY[self.key].at(self.earlier, self.later), GROWTH_MM if self.key in GROWTH_KEYS else 0)
-
-    @property
-    def verdict(self) -> Verdict | None:
-        if self.difference is None or self.threshold is None:
-            return None
-        if abs(self.difference) < self.threshold:
-            return Verdict.UNCHANGED
-        return Verdict.LARGER if self.difference > 0 else Verdict.SMALLER
-
-    @property
-    def difference_text(self) -> str:
-        if self.difference is None:
-            return ""
-        text = ("+" if self.difference > 0 else "") + self.quantity.text(self.difference)
-        return (
-            f"{text} ({self.difference / self.earlier:+z.0%})" if self.earlier and self.quantity.unit != "%" else text
-        )
-
-    @property
-    def cells(self) -> tuple[str, ...]:
-        """A table row under `HEADINGS`."""
-        show = self.quantity.text
-        threshold = "" if self.threshold is None else show(self.threshold)
-        verdict = self.verdict or ""
-        return self.quantity.label, show(self.earlier), show(self.later), self.difference_text, threshold, str(verdict)
 
 
 @dataclass(frozen=True)
@@ -102,9 +46,8 @@ def compare_results(earlier: Values, later: Values, pairs: Sequence[tuple[int, i
         )
     before, after = earlier["aneurysms"], later["aneurysms"]
     pairs = _checked_pairs(pairs, len(before), len(after))
-    for when, sacs, paired in zip(("earlier", "later"), (before, after), zip(*pairs, strict=True), strict=True):
-        unpaired = sorted(set(range(1, len(sacs) + 1)) - set(paired))
-        warnings += [f"{sac_segment(number).name} of the {when} result was not paired." for number in unpaired]
+    warnings += _unpaired("earlier", len(before), {old for old, _ in pairs})
+    warnings += _unpaired("later", len(after), {new for _, new in pairs})
     subjects = (compare_aneurysm(before[old - 1], after[new - 1], _pair_name(old, new)) for old, new in pairs)
     return FollowUp(tuple(subjects), tuple(warnings))
 
@@ -148,13 +91,20 @@ def _pair_name(earlier: int, later: int) -> str:
 
 
 def _checked_pairs(pairs: Sequence[tuple[int, int]], earlier: int, later: int) -> Sequence[tuple[int, int]]:
+    """`earlier` and `later` are the numbers of sacs in the two results."""
     counts = f"The earlier result has {earlier} and the later {later}"
     if not pairs and (earlier, later) != (1, 1):
         raise InputError(f"Say which aneurysm is which, as with --pair 1:2. {counts}.")
-    for numbers, count in zip(zip(*pairs, strict=True), (earlier, later), strict=False):
-        if len(set(numbers)) < len(numbers) or not all(1 <= number <= count for number in numbers):
-            raise InputError(f"Pair each aneurysm at most once, by its number from 1. {counts}.")
+    olds = {old for old, _ in pairs if 1 <= old <= earlier}
+    news = {new for _, new in pairs if 1 <= new <= later}
+    if not len(olds) == len(news) == len(pairs):
+        raise InputError(f"Pair each aneurysm at most once, by its number from 1. {counts}.")
     return pairs or [(1, 1)]
+
+
+def _unpaired(when: str, count: int, paired: set[int]) -> list[str]:
+    numbers = (number for number in range(1, count + 1) if number not in paired)
+    return [f"{sac_segment(number).name} of the {when} result was not paired." for number in numbers]
 
 
 def _doubts(earlier: Values, later: Values) -> Iterator[str]:

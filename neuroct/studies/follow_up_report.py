@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from neuroct.report.page import render_page
-from neuroct.studies.follow_up import HEADINGS, FollowUp
+from neuroct.studies.change import HEADINGS
+from neuroct.studies.follow_up import FollowUp
 from neuroct.studies.output import write_study
 
 COLUMNS = ("earlier", "later", "difference", "threshold", "verdict")

@@ -3,9 +3,10 @@ import pytest
 from scipy.spatial.transform import Rotation
 from vtkmodules.vtkFiltersCore import vtkQuadricDecimation
 
-from neuroct.aneurysm.sac import QUANTITIES, find_aneurysm
+from neuroct.aneurysm.sac import find_aneurysm
 from neuroct.errors import InputError
 from neuroct.mesh import Mesh
+from neuroct.quantity import SAC_QUANTITIES
 from Testing.Unit.sac.shapes import ORIGIN, artery, ball, lumen, main_values, sidewall, spindle, tube
 
 SAC_ON_ARTERY = ball(3), artery(1.6, 3.7)  # the solids of sidewall()
@@ -34,7 +35,7 @@ def test_a_ball_on_an_artery_has_its_true_size(sac_mm, artery_mm, lift, size_mm,
 
 
 def test_every_value_is_given_and_every_caliper_reads_its_value(plain):
-    assert list(plain.values) == [key for key in QUANTITIES if not key.startswith("fusiform")]
+    assert list(plain.values) == [key for key in SAC_QUANTITIES if not key.startswith("fusiform")]
     assert all(value > 0 for value in plain.values.values())
     assert set(plain.calipers) == {"neck_mm", "width_mm", "depth_mm", "max_size_mm", "parent_diameter_mm"}
     assert all(caliper.length_mm == plain.values[key] for key, caliper in plain.calipers.items())

@@ -5,7 +5,8 @@ import pytest
 from neuroct.cli import main
 from neuroct.errors import InputError
 from neuroct.files.tables import read_table
-from neuroct.studies.follow_up import GROWTH_MM, Verdict, compare_aneurysm, compare_results, compare_ventricles
+from neuroct.studies.change import GROWTH_MM, Verdict
+from neuroct.studies.follow_up import compare_aneurysm, compare_results, compare_ventricles
 from neuroct.studies.repeatability import REPEATABILITY, Margin
 
 SAC = {"neck_mm": 3.1, "width_mm": 5.0, "depth_mm": 4.0, "volume_mm3": 60.0, "aspect_ratio": 1.3}

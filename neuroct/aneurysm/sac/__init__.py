@@ -4,12 +4,11 @@ from neuroct.aneurysm.sac.finding import find_aneurysm
 from neuroct.aneurysm.sac.packing import Coil, packing_density
 from neuroct.aneurysm.sac.pinning import with_calipers
 from neuroct.aneurysm.sac.recutting import recut_at_curve, recut_at_plane
-from neuroct.aneurysm.sac.result import QUANTITIES, Aneurysm
+from neuroct.aneurysm.sac.result import Aneurysm
 from neuroct.aneurysm.sac.shape import Neck
 from neuroct.aneurysm.sac.viewing import View
 
 __all__ = [
-    "QUANTITIES",
     "Aneurysm",
     "Coil",
     "Neck",

@@ -6,14 +6,15 @@ from neuroct.aneurysm.sac.closing import Dome
 from neuroct.aneurysm.sac.fusiform import Dilation
 from neuroct.aneurysm.sac.indices import ratios, shape_values
 from neuroct.aneurysm.sac.parent import parent_caliper
-from neuroct.aneurysm.sac.result import QUANTITIES, Aneurysm, Search
+from neuroct.aneurysm.sac.result import Aneurysm, Search
 from neuroct.aneurysm.sac.shape import longest_chord, main_calipers, neck_of, volume_mm3
 from neuroct.aneurysm.sac.site import Site
 from neuroct.aneurysm.sac.uncertainty import intervals
 from neuroct.aneurysm.sac.viewing import best_view
 from neuroct.caliper import Caliper
+from neuroct.quantity import SAC_QUANTITIES
 
-SACCULAR_KEYS = [key for key in QUANTITIES if not key.startswith("fusiform")]
+SACCULAR_KEYS = [key for key in SAC_QUANTITIES if not key.startswith("fusiform")]
 NOTABLE_HOLE_SHARE = 0.02  # of the dome's area
 NOTABLE_BRANCH_SHARE = 0.25  # of the neck's area
 MOST_UNDULATION = 0.26
@@ -85,7 +86,7 @@ def _lengths(calipers: dict[str, Caliper]) -> dict[str, float]:
 
 
 def _in_order(values: dict[str, float]) -> dict[str, float | None]:
-    return {key: values.get(key) for key in QUANTITIES if key in values or key in SACCULAR_KEYS}
+    return {key: values.get(key) for key in SAC_QUANTITIES if key in values or key in SACCULAR_KEYS}
 
 
 def _reasons(values: dict[str, float | None], why: str) -> dict[str, str]:

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from neuroct.aneurysm.sac.indices import ratios
-from neuroct.aneurysm.sac.result import QUANTITIES, Aneurysm
+from neuroct.aneurysm.sac.result import Aneurysm
 from neuroct.caliper import Caliper
 from neuroct.errors import InputError
+from neuroct.quantity import SAC_QUANTITIES
 
 
 def with_calipers(aneurysm: Aneurysm, pinned: Mapping[str, Caliper]) -> Aneurysm:
@@ -17,10 +18,10 @@ def with_calipers(aneurysm: Aneurysm, pinned: Mapping[str, Caliper]) -> Aneurysm
     """
     pinned_mm = {key: caliper.length_mm for key, caliper in pinned.items()}
     for key, length_mm in pinned_mm.items():
-        if key not in aneurysm.values or QUANTITIES[key].unit != "mm":
+        if key not in aneurysm.values or SAC_QUANTITIES[key].unit != "mm":
             raise InputError(f"'{key}' is not a length of this aneurysm, so no caliper can measure it.")
         if not length_mm > 0:
-            raise InputError(f"The caliper for '{QUANTITIES[key].label}' has no length. Move its two ends apart.")
+            raise InputError(f"The caliper for '{SAC_QUANTITIES[key].label}' has no length. Move its two ends apart.")
     values = dict(aneurysm.values)
     neck_mm, mean_diameter_mm = values["neck_mm"], values["neck_mean_diameter_mm"]
     if neck_mm and mean_diameter_mm:

@@ -9,9 +9,6 @@ from neuroct.aneurysm.sac.site import Site
 from neuroct.aneurysm.sac.viewing import View
 from neuroct.caliper import Caliper
 from neuroct.mesh import Mesh
-from neuroct.quantity import SAC_QUANTITIES
-
-QUANTITIES = SAC_QUANTITIES
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +24,7 @@ class Search:
 class Aneurysm:
     """What one click gives.
 
-    `values` has the keys of `QUANTITIES`, the two fusiform ones only for a fusiform dilation. A value that cannot be
+    `values` has the keys of `SAC_QUANTITIES`, the fusiform ones only for a fusiform dilation. A value that cannot be
     measured is None, and `reasons` says why under the same key. `intervals` (90 %) and `calipers` use those keys too.
     `sac` is closed; it is the dilated segment of a fusiform aneurysm, and None on a normal artery. Without a neck,
     `neck` and `view` are None. `edited` names the calipers that the user pinned, and "neck_curve" after a recut.
