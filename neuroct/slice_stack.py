@@ -70,6 +70,7 @@ def cast_like(values: np.ndarray, voxels: np.ndarray) -> np.ndarray:
 
 
 def _even_planes(heights_mm: np.ndarray) -> np.ndarray:
+    """Evenly spaced heights that span the slices, and coincide with the longest run of those at the usual gap."""
     planes_mm = np.linspace(0, heights_mm[-1], len(heights_mm))
     if np.abs(planes_mm - heights_mm).max() <= 2 * POSITION_TOLERANCE_MM:
         return planes_mm

@@ -69,6 +69,10 @@ class DicomSlice:
     modality: str
     scan_order: tuple[int, int]
 
+    @property
+    def uids(self) -> tuple[str, str]:
+        return self.series_uid, self.instance_uid
+
 
 def read_header(file: Path | BinaryIO) -> pydicom.FileDataset:
     """Of a bare data set too."""

@@ -20,6 +20,7 @@ from neuroct.threads import map_in_threads
 BONE_HU = 3071  # the top of the 12-bit scale: padding above it cannot be mistaken for tissue
 
 Planes = list[tuple[np.ndarray, DicomSlice]]
+"""The slices that one file holds, each with the plane of the scan that it is to fill."""
 
 
 def read_pixels(series: DicomSeries) -> np.ndarray:
@@ -44,7 +45,7 @@ def _filled(voxels: np.ndarray, series: DicomSeries) -> np.ndarray:
 
 def _decode_file(planes: Planes) -> None:
     """pydicom is the quicker on plain pixels; SimpleITK's GDCM has the decompressors."""
-    one = planes[0][1]
+    _, one = planes[0]
     try:
         is_packed = one.storage.syntax.is_compressed or one.storage.syntax.is_deflated
         frames = (_decompressed(one) if is_packed else _plain(one)).reshape(one.storage.frames, *one.shape)

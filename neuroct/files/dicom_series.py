@@ -35,6 +35,7 @@ class DicomSeries:
 
     @property
     def warnings(self) -> tuple[str, ...]:
+        """A gap is unexpected if it is wider than the gaps around it, or than its two slices are thick."""
         gaps_mm, found = self.stack.gaps_mm, []
         thickness_mm = np.array([one.thickness_mm or np.inf for one in self.slices])
         covered_mm = np.maximum(np.maximum(thickness_mm[1:], thickness_mm[:-1]), gaps_mm.min())
@@ -56,12 +57,8 @@ def find_series(path: Path, number: str | None = None) -> DicomSeries:
         raise InputError(faults[path])
     series = _numbered(_series_in(slices))
     if not stands_for_folder(path) and number is None:
-        own = {(one.series_uid, one.instance_uid) for one in slices if one.path == path}
-        series = {
-            key: found
-            for key, found in series.items()
-            if any((one.series_uid, one.instance_uid) in own for one in found.slices)
-        }
+        own = {one.uids for one in slices if one.path == path}  # not by its name: it may be a copy that was passed over
+        series = {key: found for key, found in series.items() if any(one.uids in own for one in found.slices)}
     if not series:
         nothing = f"{path.name} holds no DICOM series of two or more slices. Give the folder with the whole scan."
         raise InputError(next(iter(faults.values()), nothing))
@@ -92,6 +89,7 @@ def _read_headers(paths: list[Path]) -> tuple[list[DicomSlice], dict[Path, str]]
 
 
 def _same_geometry(slices: list[DicomSlice]) -> list[list[DicomSlice]]:
+    """The slices of each series, parted further where their size, pixel spacing or tilt differs."""
     groups: dict[tuple, list[list[DicomSlice]]] = {}
     for one in slices:
         alike = groups.setdefault((one.series_uid, one.shape), [])

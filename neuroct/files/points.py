@@ -16,7 +16,7 @@ from neuroct.volume import RAS_TO_LPS
 TO_LPS = {"LPS": np.ones(3), "1": np.ones(3), "RAS": RAS_TO_LPS, "0": RAS_TO_LPS}  # older files give the number
 MM_PER_UNIT = {"mm": 1.0, "um": 1e-3}
 STATUSES = ("undefined", "preview", "defined", "missing")  # an .fcsv file gives the index
-FCSV_LABEL, FCSV_STATUS = 11, 14
+FCSV_POSITION, FCSV_LABEL, FCSV_STATUS = slice(1, 4), 11, 14  # its columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ def read_ventricle_points(path: Path | str) -> tuple[list[np.ndarray], list[np.n
     inside, outside = [], []
     for point in read_points(path):
         name = plain_name(point.label).replace("_", "")
-        if name.startswith(("not", "nonventricle", "noventricle")):
+        if name.startswith(("notventricle", "notaventricle", "nonventricle", "noventricle")):
             outside.append(point.lps)
         elif name.startswith("ventricle"):
             inside.append(point.lps)
@@ -79,11 +79,13 @@ def _from_fcsv(name: str, text: str) -> Iterator[Point]:
         if cells[0].startswith("#"):
             key, _, value = cells[0].partition("=")
             system = value if plain_name(key) == "coordinatesystem" else system
-        elif system is None:
+            continue
+        if system is None:
             raise InputError(f"{name} does not say if it is LPS or RAS. Start it with '# CoordinateSystem = LPS'.")
-        elif _is_placed(place, "".join(cells[FCSV_STATUS : FCSV_STATUS + 1]).partition(".")[0]):
-            position = _position(place, [cell if delimiter == "," else cell.replace(",", ".") for cell in cells[1:4]])
-            yield Point("".join(cells[FCSV_LABEL : FCSV_LABEL + 1]), position * _to_lps(name, system))
+        cells += [""] * FCSV_STATUS  # older files have fewer columns
+        if _is_placed(place, cells[FCSV_STATUS].partition(".")[0]):
+            numbers = [cell if delimiter == "," else cell.replace(",", ".") for cell in cells[FCSV_POSITION]]
+            yield Point(cells[FCSV_LABEL], _position(place, numbers) * _to_lps(name, system))
 
 
 def _is_placed(place: str, status: str) -> bool:

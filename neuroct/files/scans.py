@@ -1,5 +1,7 @@
 """Reads a scan or a label map, whatever its format. A format's libraries are imported when it is first met."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,10 +13,10 @@ from neuroct.files.dicom_folder import is_dicom
 from neuroct.files.native import silenced
 from neuroct.files.paths import reading
 from neuroct.files.voxel_values import is_label_map
-from neuroct.volume import Volume
 
 if TYPE_CHECKING:
     from neuroct.files.dicom_series import DicomSeries
+    from neuroct.volume import Volume
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +25,7 @@ class ScanFile:
 
     volume: Volume
     warnings: tuple[str, ...] = ()
-    dicom: "DicomSeries | None" = None
+    dicom: DicomSeries | None = None
 
 
 def read_scan(path: Path | str, series: str | None = None) -> ScanFile:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -66,9 +67,9 @@ def _json_rows(path: Path) -> Iterator[tuple[str, Tissue, np.ndarray]]:
         with reading(path):
             stored = json.loads(path.read_bytes())
         _check_version(stored["format_version"], path)
-        for point in stored["points"]:
-            features = np.asarray_chkfinite([point[name] for name in FEATURE_NAMES], float)
-            yield str(point["scan"]), _tissue(str(point["tissue"]), path.name), features
+        features = np.asarray_chkfinite(list(map(itemgetter(*FEATURE_NAMES), stored["points"])), float)
+        for point, own in zip(stored["points"], features, strict=True):
+            yield str(point["scan"]), _tissue(str(point["tissue"]), path.name), own
     except (LookupError, TypeError, ValueError) as error:
         raise InputError(f"{path.name} is not a NeuroCT training set, or it is damaged.") from error
 
@@ -79,7 +80,8 @@ def _check_version(version: Any, path: Path) -> None:
 
 
 def _tissue(label: str, place: str) -> Tissue:
+    name = plain_name(label)
     for tissue in Tissue:
-        if plain_name(label).startswith(tissue.name.lower()):
+        if name.startswith(tissue.name.lower()):
             return tissue
     raise InputError(f"{place}: each point's label must start with vessel, background or bone.")

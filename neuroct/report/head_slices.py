@@ -15,7 +15,7 @@ from neuroct.volume import Volume
 BRAIN_WINDOW_HU = (-5.0, 75.0)
 TISSUE_HU = -300
 MAX_SLICES = 12
-SAMPLED_VOXELS = 50_000  # of the labels, to find which slices hold how much of them
+SAMPLE_MM = 1.0  # the labels are sampled no finer, to find which slices hold how much of them
 HOLDER_PIXELS = 7  # what is thinner than this is the head's holder, or touches it
 FRAME_SHARE = 1.08  # of the head's size
 
@@ -25,9 +25,9 @@ class HeadSlices:
 
     def __init__(self, scan: Volume, labels: Volume, segments: Sequence[Segment]) -> None:
         self.scan, self.labels, self.segments = scan.in_axial_order(), labels, segments
-        inside = np.flatnonzero(labels.voxels != 0)
-        sample = np.transpose(np.unravel_index(inside[:: len(inside) // SAMPLED_VOXELS + 1], labels.shape))
-        heights = np.rint(self.scan.lps_to_index(labels.index_to_lps(sample))[:, 0]).astype(int)
+        coarse = labels.crop(tuple(slice(None, None, max(int(SAMPLE_MM / mm), 1)) for mm in labels.spacing_mm))
+        inside_lps = coarse.index_to_lps(np.argwhere(coarse.voxels != 0))
+        heights = np.rint(self.scan.lps_to_index(inside_lps)[:, 0]).astype(int)
         heights = heights[(heights >= 0) & (heights < self.scan.shape[0])]
         self._heights = heights if len(heights) else np.arange(self.scan.shape[0])
         self.fullest = int(np.bincount(self._heights).argmax())

@@ -71,7 +71,8 @@ def _halfway_lines(share: np.ndarray) -> list[np.ndarray]:
         return []
     top, left = max(rows[0] - 1, 0), max(columns[0] - 1, 0)
     window = share[top : rows[-1] + 2, left : columns[-1] + 2]
-    return [np.add(line, (left, top)) for line in contour_generator(z=window, line_type="Separate").lines(0.5)]
+    lines = contour_generator(z=window, line_type="Separate").lines(0.5)
+    return [np.add(np.asarray(line), (left, top)) for line in lines]
 
 
 def _section(volume: Volume, camera: Camera, pixels: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

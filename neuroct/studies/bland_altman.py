@@ -7,14 +7,15 @@ exact for one reading a case, and use Satterthwaite's degrees of freedom for mor
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+from scipy import special  # its quantiles are those of scipy.stats, which takes half a second more to import
 
 FEWEST_CASES = 3
 TAIL = 0.025  # on each side, of the limits and of every confidence interval
-Z = float(stats.norm.ppf(1 - TAIL))
+Z = float(special.ndtri(1 - TAIL))
 LEAST_SHARE = 0.05  # of the averages' SD in the single readings': keeps the noncentrality finite when averages agree
 
 Readings = Sequence[Sequence[float]]
@@ -48,15 +49,15 @@ class Agreement:
 
 def limits_of_agreement(first: Readings, second: Readings) -> Agreement:
     """Where 95 % of the differences between a reading of each kind lie. It takes `FEWEST_CASES` or more."""
-    first_means, second_means = (np.array([np.mean(case) for case in side]) for side in (first, second))
+    first_means, second_means = (np.array([fmean(case) for case in side]) for side in (first, second))
     differences = first_means - second_means
     count, bias, sd = len(differences), float(differences.mean()), float(differences.std(ddof=1))
     single_sd, freedom = _combined_sd([(sd**2, count - 1), _averaged_out(first), _averaged_out(second)])
-    margin = float(stats.t.ppf(1 - TAIL, count - 1)) * sd / count**0.5
+    margin = float(special.stdtrit(count - 1, 1 - TAIL)) * sd / count**0.5
     near = far = 0.0
     if single_sd:
         error = max(sd, LEAST_SHARE * single_sd) / count**0.5
-        near, far = (error * stats.nct.ppf([TAIL, 1 - TAIL], freedom, Z * single_sd / error)).tolist()
+        near, far = (error * special.nctdtrit(freedom, Z * single_sd / error, [TAIL, 1 - TAIL])).tolist()
     return Agreement(
         means=(first_means + second_means) / 2,
         differences=differences,
@@ -77,12 +78,13 @@ def repeatability_coefficient(readings: Readings) -> float:
 def _within_case_variance(readings: Readings) -> tuple[float, int]:
     """The residual mean square of a one-way analysis of variance, and its degrees of freedom."""
     freedom = sum(len(case) - 1 for case in readings)
-    return float(sum(len(case) * np.var(case) for case in readings)) / max(freedom, 1), freedom
+    squares = sum((value - fmean(case)) ** 2 for case in readings for value in case)
+    return squares / max(freedom, 1), freedom
 
 
 def _averaged_out(readings: Readings) -> tuple[float, int]:
     variance, freedom = _within_case_variance(readings)
-    return variance * (1 - float(np.mean([1 / len(case) for case in readings]))), freedom
+    return variance * (1 - fmean(1 / len(case) for case in readings)), freedom
 
 
 def _combined_sd(variances: list[tuple[float, int]]) -> tuple[float, float]:

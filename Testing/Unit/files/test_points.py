@@ -88,4 +88,4 @@ def test_ventricle_points_go_by_their_labels(tmp_path):
     inside, outside = read_ventricle_points(saved(tmp_path / "a.mrk.json", text))
     assert ([point[0] for point in inside], [point[0] for point in outside]) == ([0, 3], [1, 2])
     with pytest.raises(InputError, match="'ventricle' or 'not ventricle'"):
-        read_ventricle_points(saved(tmp_path / "a.fcsv", FCSV))
+        read_ventricle_points(saved(tmp_path / "b.mrk.json", markups({"label": "notch", "position": [0, 0, 0]})))

@@ -28,7 +28,7 @@ def main() -> None:
     print(f"NeuroCT {__version__}, Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores.")
     with TemporaryDirectory() as scratch:
         inputs = Inputs(options.inputs or Path(scratch, "inputs"), LARGE if options.large else USUAL)
-        for name in options.only or TABLES:
+        for name in options.only or [name for name in TABLES if not (options.large and name == "batch")]:
             title, rows = TABLES[name]
             print_table(title, rows(inputs, Path(scratch, name)))
 

@@ -23,7 +23,7 @@ def rows(inputs: Inputs, out: Path) -> Iterator[Row]:
 
 
 def batch_rows(inputs: Inputs, out: Path) -> Iterator[Row]:
-    """A cohort's cases are small at either size: that is where the start-up weighs most."""
+    """The cases are small, which is where the start-up weighs most."""
     out.mkdir()
     clicks = {"scan": str(inputs.cta(CROP_SHAPE).absolute()), **dict(zip("lps", CLICK_LPS, strict=True))}
     heads = {"scan": str(inputs.head(THICK_SHAPE).absolute())}
