@@ -11,6 +11,7 @@ from Testing.Validation.benchmark import Trial
 from Testing.Validation.case import PLEXUS, Answer, Case, Job, Question, Truth
 from Testing.Validation.repeatability import repeatability
 from Testing.Validation.scores import score
+from Testing.Validation.second_click import LENGTHS, click_dependence, clicked_elsewhere
 from Testing.Validation.simulation.imaging import axial_grid
 from Testing.Validation.summary import summarise
 
@@ -59,3 +60,16 @@ def test_a_failed_case_lowers_dice_and_leaves_the_errors_and_the_pairs_alone():
     figures = summarise(trials)
     assert (figures["sac_dice"], figures["neck_mm error, bias"]) == pytest.approx((0.5, 3))
     assert repeatability(trials)["flagged %"] == 50
+
+
+def test_a_second_click_lies_in_the_sac_and_agrees_only_if_every_length_does():
+    case = clicked_elsewhere(case_of(Job.CLICK, 2 * (FROM_CENTRE_MM < 3).astype(np.uint8)))
+    assert 0 < np.linalg.norm(case.question.clicks_lps) < 3
+
+    def trial(name, *lengths_mm):
+        return Trial("neuroct", name, "", 0, {}, dict(zip(LENGTHS, lengths_mm, strict=False)), {}, ())
+
+    first = [trial(name, 3, 5, 6) for name in "abcd"]
+    figures = click_dependence([*first, trial("a", 3.1, 5, 6), trial("b", 3, 5, 7.5), trial("c"), trial("d", 3, 5, 6)])
+    assert (figures["neck_mm within 0.2 mm %"], figures["all three within 0.2 mm %"]) == (75, 50)
+    assert figures["largest change, mm"] == 1.5

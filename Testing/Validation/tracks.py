@@ -5,6 +5,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from Testing.Validation.case import Case, Job, Question
+from Testing.Validation.second_click import clicked_elsewhere
 from Testing.Validation.simulation.aneurysms import aneurysms
 from Testing.Validation.simulation.angiogram import simulate_angiogram
 from Testing.Validation.simulation.head import PROTOCOLS, head_cases
@@ -13,6 +14,7 @@ from Testing.Validation.simulation.skull import load_skull
 
 class Track(StrEnum):
     ANEURYSM = "aneurysm"
+    SECOND_CLICK = "second-click"
     SURFACE = "surface"
     HEAD_CLICK = "head-click"
     VESSELS = "vessels"
@@ -36,6 +38,9 @@ def cases_of(track: Track, data: Path | None, draws: Sequence[int]) -> Iterator[
         for one in aneurysms(data):
             yield Case(one.name, "mesh", 0, Question(Job.CLICK, one.mesh, one.click_lps[None], one.name), one.truth)
     else:
-        skull, whole_head = load_skull(data), track is not Track.ANEURYSM
-        for one in aneurysms(data):
-            yield from (simulate_angiogram(one, skull, draw, track.job, whole_head) for draw in draws)
+        skull, whole_head = load_skull(data), track in (Track.HEAD_CLICK, Track.VESSELS)
+        for one, draw in ((one, draw) for one in aneurysms(data) for draw in draws):
+            case = simulate_angiogram(one, skull, draw, track.job, whole_head)
+            yield case
+            if track is Track.SECOND_CLICK:
+                yield clicked_elsewhere(case)
