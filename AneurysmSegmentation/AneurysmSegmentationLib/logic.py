@@ -21,36 +21,23 @@ from neuroct.results.record import Record
 from neuroct.scene import edits
 from neuroct.scene.case import Case
 from neuroct.scene.frames import ras_to_lps
-from neuroct.scene.records import with_warning
+from neuroct.scene.logic import CaseLogic
 from neuroct.scene.task import Task
 from neuroct.studies.ratings import append_ratings
-
-MODULE = "AneurysmSegmentation"
 
 _WOULD_DISCARD = "Measuring now would discard edits or corrections that were made by hand."
 
 
-class AneurysmSegmentationLogic:
-    """Every method takes the node that is measured: a scan, or a lumen as a label map, segmentation or model.
+class AneurysmSegmentationLogic(CaseLogic):
+    """`scan` is a scan, or a lumen from elsewhere as a label map, segmentation or model.
 
-    Each keeps its own clicks, parameters and results. Aneurysms are numbered from 1, in the order of the clicks.
-    A method that may take long returns a `Task`, which does nothing until it is run: `logic.measure(scan).run()`.
-    What cannot be done raises `InputError`.
+    Aneurysms are numbered from 1, in the order of the clicks.
     """
 
-    def __init__(self, scene: Any) -> None:
-        self.scene = scene
-        self.forget()
+    module = "AneurysmSegmentation"
 
     def forget(self) -> None:
-        """Free the memory of the last run. The scene keeps the results."""
         self.session = Session()
-
-    def case(self, scan: Any) -> Case:
-        """Its `find` gives the nodes "segmentation", "lumen" and "table"."""
-        if scan.GetScene() is not self.scene:
-            raise InputError(f"'{scan.GetName()}' is not in the scene.")
-        return Case.of(MODULE, scan)
 
     # What to measure
 
@@ -115,14 +102,7 @@ class AneurysmSegmentationLogic:
             move_points_with_scan(case)
         return self.session.measuring(case, edited=edited, keep_corrections=not moved).then(lambda: self.record(scan))
 
-    def record(self, scan: Any) -> Record | None:
-        """The values as in `result.json`, or None before the first run. A warning says if they are out of date."""
-        if not stored.has_result(case := self.case(scan)):
-            return None
-        return with_warning(case.get("record"), self.outdated(scan))
-
     def outdated(self, scan: Any) -> str | None:
-        """Why the values do not describe what is in the scene, if they do not."""
         return self.session.outdated(self.case(scan))
 
     def would_discard_edits(self, scan: Any) -> bool:
@@ -138,7 +118,6 @@ class AneurysmSegmentationLogic:
         return self.session.source(self.case(scan)).is_lumen
 
     def is_loaded(self, scan: Any) -> bool:
-        """Whether corrections are immediate. After a scene is loaded, the first takes one more run."""
         return self.session.is_loaded(self.case(scan))
 
     def node(self, scan: Any, number: int, part: str) -> Any:
@@ -170,17 +149,14 @@ class AneurysmSegmentationLogic:
         return Task(self.session.restoring(case), write)
 
     def export(self, scan: Any, folder: Path | str) -> Task[Record]:
-        """Write the files that the command line writes, with the corrections, and give `result.json`'s content."""
-        if outdated := self.outdated(scan):
-            raise InputError(outdated)
+        self._require_current(scan)
         return outputs.exporting(self.case(scan), self.session.restoring(self.case(scan)), folder)
 
     def append_ratings(
         self, scan: Any, number: int, table: Path | str, *, case: str, rater: str, session: str, projected: bool = False
     ) -> dict[str, float]:
         """Add the pinned lengths, which it gives, and the automatic ones to a table for `neuroct agreement`."""
-        if outdated := self.outdated(scan):
-            raise InputError(outdated)
+        self._require_current(scan)
         sac = self._sac(scan, number)
         pinned = outputs.pinned_lengths(self.case(scan), number - 1, sac, projected=projected)
         automatic = outputs.automatic_lengths(sac)
@@ -227,6 +203,9 @@ class AneurysmSegmentationLogic:
             _numbered(sacs, number).coils = [[coil.wire_diameter_mm, coil.length_mm] for coil in coils]
 
         return self.session.correcting(self.case(scan), set_coils)
+
+    def _stored_record(self, case: Case) -> Record | None:
+        return case.get("record") if stored.has_result(case) else None
 
     def _sac(self, scan: Any, number: int) -> Sac:
         return _numbered(read_sacs(self.case(scan)), number)

@@ -28,6 +28,8 @@ from neuroct.scene import edits
 
 
 class AneurysmSegmentationWidget(CasePanel):
+    logic: AneurysmSegmentationLogic
+
     def build(self) -> None:
         ui, scene = self.ui, slicer.mrmlScene
         self.logic = AneurysmSegmentationLogic(scene)

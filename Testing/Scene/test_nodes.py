@@ -205,6 +205,8 @@ def test_writing_again_replaces_our_segments_and_keeps_the_users(scene, ball, la
     assert set(node.GetSegmentation().GetSegmentIDs()) == {own, segment_id(1), segment_id(2)}
     assert node.GetSegmentation().GetSegment(segment_id(1)).GetName() == "renamed"
     assert snapshot_segments(node, LABEL_OF_ID).volume.voxels.sum() == (labels.voxels == 1).sum()
+    show_in_3d(node)
+    assert node.GetClosedSurfaceInternalRepresentation(own).GetNumberOfPolys() == 0
     with pytest.raises(InputError, match="nothing drawn"):
         snapshot_segments(node, {own: 1})
 

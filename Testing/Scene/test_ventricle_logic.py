@@ -16,7 +16,7 @@ from neuroct.scene.volumes import add_volume
 from neuroct.segments import VENTRICLES
 from neuroct.ventricles import Part, Stage, VentricleParameters, measure_ventricles
 from Testing.Scene.scenes import put_under_matrix, put_under_warp, saved_and_loaded
-from VentriclePVELib.logic import MODULE, VentriclePVELogic
+from VentriclePVELib.logic import VentriclePVELogic
 from VentriclePVELib.points import PointKind
 from VentriclePVELib.status import INPUTS_CHANGED, SCAN_CHANGED, SEGMENTS_CHANGED
 
@@ -132,7 +132,7 @@ def test_a_loaded_scene_has_the_same_values_and_exports_them(scene, logic, scan,
     widen_horns(logic, scan, 8)
     logic.case(scan).set("chosen", True)
     saved, loaded = logic.record(scan), saved_and_loaded(scene, tmp_path)
-    logic, scan = VentriclePVELogic(loaded), chosen_scan(MODULE, loaded)
+    logic, scan = VentriclePVELogic(loaded), chosen_scan(logic.module, loaded)
     assert logic.outdated(scan) is None
     logic.export(scan, tmp_path / "out").run()
     for record in (logic.record(scan), read_result(tmp_path / "out")):

@@ -11,7 +11,7 @@ from neuroct.results.record import Record
 from neuroct.scene import edits
 from neuroct.scene.case import Case
 from neuroct.scene.frames import ras_to_lps
-from neuroct.scene.records import with_warning
+from neuroct.scene.logic import CaseLogic
 from neuroct.scene.segmentations import snapshot_segments
 from neuroct.scene.surfaces import show_in_3d
 from neuroct.scene.task import Task
@@ -22,31 +22,16 @@ from VentriclePVELib.points import PointKind, point_list
 from VentriclePVELib.session import Session
 from VentriclePVELib.stored import Run
 
-MODULE = "VentriclePVE"
-
 _WOULD_DISCARD = "The segments were edited by hand, and segmenting again would discard those edits."
 
 
-class VentriclePVELogic:
-    """Every method takes the scan's volume node; each scan keeps its own parameters, points and results.
+class VentriclePVELogic(CaseLogic):
+    """`scan` is the volume node of a head CT without contrast."""
 
-    A method that may take long returns a `Task`, which does nothing until it is run: `logic.measure(scan).run()`.
-    What cannot be done raises `InputError`.
-    """
-
-    def __init__(self, scene: Any) -> None:
-        self.scene = scene
-        self.forget()
+    module = "VentriclePVE"
 
     def forget(self) -> None:
-        """Free the memory of the last run. The scene keeps the results."""
         self.session = Session()
-
-    def case(self, scan: Any) -> Case:
-        """Its `find` gives the nodes: "segmentation", "table", "csf_share", and lines such as "frontal_horns"."""
-        if scan.GetScene() is not self.scene:
-            raise InputError(f"The volume '{scan.GetName()}' is not in the scene.")
-        return Case.of(MODULE, scan)
 
     def parameters(self, scan: Any) -> VentricleParameters:
         return self.case(scan).parameters(VentricleParameters())
@@ -101,15 +86,7 @@ class VentriclePVELogic:
         source, outline = self.session.scan(scan), snapshot_segments(segmentation, dict.fromkeys(segment_ids, 1))
         return Task(lambda progress: estimate_alpha(source.file.volume, outline.volume, progress=progress))
 
-    def record(self, scan: Any) -> Record | None:
-        """The values as in `result.json`, or None before the first run. A warning says if they are out of date."""
-        case = self.case(scan)
-        if not stored.has_result(case):
-            return None
-        return with_warning(stored.current_record(case), self.outdated(scan))
-
     def outdated(self, scan: Any) -> str | None:
-        """Why the values do not describe what is in the scene, if they do not."""
         return status.outdated(self.case(scan), self.session.scan(scan))
 
     def has_edits(self, scan: Any) -> bool:
@@ -117,7 +94,6 @@ class VentriclePVELogic:
         return status.has_work_to_lose(self.case(scan), self.session.scan(scan))
 
     def is_loaded(self, scan: Any) -> bool:
-        """Whether the stages, share map and histograms are at hand. After a scene is loaded they take one more run."""
         return self.session.last_run(self.case(scan)) is not None
 
     def reset_calipers(self, scan: Any) -> None:
@@ -142,11 +118,12 @@ class VentriclePVELogic:
         )
 
     def export(self, scan: Any, folder: Path | str) -> Task[Record]:
-        """Write the files that `neuroct ventricles` writes, with the edits, and give the content of `result.json`."""
-        if outdated := self.outdated(scan):
-            raise InputError(outdated)
+        self._require_current(scan)
         case = self.case(scan)
         return Task(runs.exporting(case, self.session.restoring(case), folder))
+
+    def _stored_record(self, case: Case) -> Record | None:
+        return stored.current_record(case) if stored.has_result(case) else None
 
     def _store(self, case: Case, run: Run, *, keep_calipers: bool, in_3d: bool) -> Record:
         stored.store_run(case, self.session.keep(run), keep_calipers=keep_calipers)

@@ -28,6 +28,8 @@ _QUICK_SECONDS = 0.2  # a new alpha gets a progress bar only on a scan so large 
 
 
 class VentriclePVEWidget(CasePanel):
+    logic: VentriclePVELogic
+
     def build(self) -> None:
         ui, self.logic = self.ui, VentriclePVELogic(slicer.mrmlScene)
         self.warnings, self.table = Notice(ui.warningsLabel), ResultsTable(ui.resultsTable)

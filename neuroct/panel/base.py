@@ -19,6 +19,7 @@ from neuroct.panel.notices import Notice, Tone
 from neuroct.panel.scan_choice import ScanChoice
 from neuroct.progress import silent
 from neuroct.scene.case import Case
+from neuroct.scene.logic import CaseLogic
 from neuroct.scene.task import Task
 
 
@@ -29,7 +30,7 @@ class CasePanel(ScriptedLoadableModuleWidget, VTKObservationMixin):
     A subclass implements `build`, `refresh` and `forget`.
     """
 
-    logic: Any
+    logic: CaseLogic
 
     def __init__(self, parent: Any = None) -> None:
         ScriptedLoadableModuleWidget.__init__(self, parent)

@@ -111,6 +111,15 @@ class Driver:
         slicer.util.loadScene(bundle)
         self.settle()
 
+    def cancel(self) -> None:
+        """Press Cancel beside the progress bar, and let the worker come to its end."""
+        job = self.panel.job
+        assert job.bar.visible
+        assert job.bar.text
+        self.click(job.cancel_button, wait=False)
+        assert not job.running
+        self.outwait_workers()
+
     def outwait_workers(self) -> None:
         """Let cancelled tasks come to their end, so that anything they would do to the scene has been done."""
         while any(thread.name == WORKER_NAME for thread in threading.enumerate()):

@@ -14,14 +14,10 @@ def _start_all_vessels(driver: Driver) -> None:
 
 def cancel_leaves_the_scene_as_it_was_and_no_stale_value(driver: Driver) -> None:
     measure(driver)
-    before, job, lumen = node_ids(), driver.panel.job, driver.panel.case.find("lumen").GetPolyData()
+    before, lumen = node_ids(), driver.panel.case.find("lumen").GetPolyData()
     width = shown(driver, "Width")
     _start_all_vessels(driver)
-    assert job.bar.visible
-    assert job.bar.text
-    driver.click(job.cancel_button, wait=False)
-    assert not job.running
-    driver.outwait_workers()
+    driver.cancel()
     assert node_ids() == before
     assert driver.panel.case.find("lumen").GetPolyData() is lumen
     assert cell(driver.panel.results.values, "Width") == BLANK

@@ -53,13 +53,8 @@ def dragged(driver, markup, direction_ras):
 
 
 def cancelled(driver, start):
-    """From pressing Cancel as soon as the worker has started, until it has stopped."""
+    """From pressing Cancel as soon as the worker has started, until it has stopped. The panel is free at once."""
     start()
     while not driver.panel.job.running:
         slicer.app.processEvents()
-
-    def cancel():
-        driver.panel.job.cancel_button.click()
-        driver.outwait_workers()
-
-    return timed(driver, cancel)
+    return timed(driver, driver.cancel)

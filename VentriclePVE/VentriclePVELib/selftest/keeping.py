@@ -11,14 +11,9 @@ from VentriclePVELib.selftest.steps import caliper, erase_in_segment_editor, loa
 
 def cancel_leaves_the_scene_as_it_was(driver: Driver) -> None:
     load(driver)
-    before, job = node_ids(), driver.panel.job
+    before = node_ids()
     driver.click(driver.ui.applyButton, wait=False)
-    assert job.running
-    assert job.bar.visible
-    assert job.bar.text
-    driver.click(job.cancel_button, wait=False)
-    assert not job.running
-    driver.outwait_workers()
+    driver.cancel()
     assert node_ids() == before
     assert driver.ui.applyButton.enabled
 
