@@ -74,7 +74,7 @@ def _label_map(tree: Mesh, dome: Mesh, name: str) -> Volume:
 
 def _deepest_in_sac(labels: Volume) -> np.ndarray:
     near = labels.crop(box_of(labels.voxels == SAC, 1))
-    depth = ndimage.distance_transform_edt(near.voxels == SAC)
+    depth = ndimage.gaussian_filter(ndimage.distance_transform_edt(near.voxels == SAC), 1)  # breaks ties centrally
     return near.index_to_lps(np.unravel_index(depth.argmax(), depth.shape))
 
 
