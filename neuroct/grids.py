@@ -5,6 +5,8 @@ from numpy.typing import ArrayLike
 
 from neuroct.volume import Box, Volume
 
+AXIS_PAIRS = ((0, 1), (0, 2), (1, 2))
+
 
 def block_sizes(volume: Volume, target_mm: ArrayLike) -> np.ndarray:
     """How many voxels along each axis come nearest to `target_mm`."""
@@ -81,3 +83,11 @@ def _along(axis: int, part: slice) -> Box:
 def flat_steps(voxels: np.ndarray) -> np.ndarray:
     """What a move by one voxel along each axis adds to an index into `voxels.ravel()`."""
     return np.array([voxels.shape[1] * voxels.shape[2], voxels.shape[2], 1])
+
+
+def mixed_difference(values: np.ndarray, voxels: np.ndarray, one: int, other: int) -> np.ndarray:
+    """The second derivative across two axes, per voxel squared, at flat indices that are not on the border."""
+    strides = flat_steps(values)
+    along, across = strides[one] + strides[other], strides[one] - strides[other]
+    on_diagonal = values.take(voxels + along) + values.take(voxels - along)
+    return (on_diagonal - values.take(voxels + across) - values.take(voxels - across)) / 4

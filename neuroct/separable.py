@@ -26,7 +26,7 @@ def apply_along(matrix: np.ndarray, voxels: np.ndarray, axis: int) -> np.ndarray
     def apply_block(start: int) -> None:
         # The matrices are banded. Passing over their zeros keeps the time in step with the number of voxels.
         rows = slice(start, start + BLOCK_ROWS)
-        used = matrix[rows].any(axis=0)
+        used = np.asarray(matrix[rows].any(axis=0))
         band = slice(used.argmax(), len(used) - used[::-1].argmax())
         unthreaded_product(matrix[rows, band], lines[:, band], out=filtered[:, rows])
 

@@ -1,19 +1,19 @@
 """Where arteries may be: a quick search of the whole scan for round, bright spots in soft tissue."""
 
-import itertools
-
 import numpy as np
 
 from neuroct.aneurysm.contrast import Background
 from neuroct.aneurysm.eigenvalues import symmetric_eigenvalues
 from neuroct.aneurysm.rays import DIRECTIONS
-from neuroct.grids import block_means, block_sizes, flat_steps
+from neuroct.grids import AXIS_PAIRS, block_means, block_sizes, flat_steps, mixed_difference
 from neuroct.progress import Progress
 from neuroct.volume import Volume
 
 COARSE_MM, SLAB_MM = 1.0, 30.0
 CORE_MM, SHELLS_MM = 1.5, (3.0, 5.0, 8.0)
 SOFT_SHARE, WIDE_SOFT_SHARE = 0.65, 0.7  # of some shell around an artery, and of the widest
+SOFT_WITHIN, FOREIGN_BEYOND = 0.25, (-0.5, 1.4)  # in the spot's own height: soft tissue, and air or bone
+MOST_FOREIGN_SHARE = 0.1
 LEAST_ROUNDNESS = 0.35  # the second curvature over the strongest: near 0 on a plate of bone
 THICK_CORE = 0.85  # inside a wide vessel, curvature is noise
 USUAL_ENHANCEMENT_HU = 350.0
@@ -36,12 +36,12 @@ def round_spots(
         return above.voxels.ravel()[flat] / heights[:, None]
 
     shells = np.stack([shell(radius_mm) for radius_mm in SHELLS_MM])
-    soft, foreign = np.mean(np.abs(shells) < 0.25, axis=2), np.mean((shells > 1.4) | (shells < -0.5), axis=2)
+    soft = np.mean(np.abs(shells) < SOFT_WITHIN, axis=2)
+    foreign = np.mean((shells < FOREIGN_BEYOND[0]) | (shells > FOREIGN_BEYOND[1]), axis=2)
     thickness = np.clip(shell(CORE_MM), 0, 1).mean(axis=1)
     tubular = (_roundness(above, voxels) > LEAST_ROUNDNESS) | (thickness > THICK_CORE)
-    chosen = np.flatnonzero(
-        tubular & (soft[-1] > WIDE_SOFT_SHARE) & ((soft > SOFT_SHARE) & (foreign < 0.1)).any(axis=0)
-    )
+    in_clear_shell = ((soft > SOFT_SHARE) & (foreign < MOST_FOREIGN_SHARE)).any(axis=0)
+    chosen = np.flatnonzero(tubular & in_clear_shell & (soft[-1] > WIDE_SOFT_SHARE))
     # Bone is never far from more bone or from air, and veins are dim.
     score = thickness * soft[-1] * (1 - foreign.mean(axis=0)) ** 8 * np.minimum(heights, USUAL_ENHANCEMENT_HU)
     if background.is_hounsfield:
@@ -70,15 +70,8 @@ def _ridge_voxels(values: np.ndarray, low: float, high: float) -> np.ndarray:
 
 
 def _roundness(image: Volume, voxels: np.ndarray) -> np.ndarray:
-    flat, strides, spacing_mm = image.voxels.ravel(), flat_steps(image.voxels), image.spacing_mm
-
-    def both_ways(step: int) -> np.ndarray:
-        return flat[voxels + step] + flat[voxels - step]
-
-    diagonal = [(both_ways(step) - 2 * flat[voxels]) / gap**2 for step, gap in zip(strides, spacing_mm, strict=True)]
-    mixed = [
-        (both_ways(strides[a] + strides[b]) - both_ways(strides[a] - strides[b])) / (4 * spacing_mm[a] * spacing_mm[b])
-        for a, b in itertools.combinations(range(3), 2)
-    ]
-    _, second, strongest = symmetric_eigenvalues(np.stack(diagonal), np.stack(mixed))
+    values, strides, spacing_mm = image.voxels, flat_steps(image.voxels)[:, None], image.spacing_mm
+    second_differences = values.take(voxels + strides) + values.take(voxels - strides) - 2 * values.take(voxels)
+    mixed = [mixed_difference(values, voxels, *axes) / spacing_mm[list(axes)].prod() for axes in AXIS_PAIRS]
+    _, second, strongest = symmetric_eigenvalues(second_differences / spacing_mm[:, None] ** 2, np.stack(mixed))
     return second / np.minimum(strongest, -1e-6)
