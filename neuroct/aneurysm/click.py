@@ -68,8 +68,7 @@ def _centred(lattice: Lattice, start: Start) -> Start:
 
 
 def _start_at(lattice: Lattice, point_lps: np.ndarray, entry_lps: np.ndarray) -> Start:
-    voxel = np.clip(np.rint(lattice.grid.lps_to_index(point_lps)), 0, np.subtract(lattice.grid.shape, 1))
-    point_lps = lattice.grid.index_to_lps(voxel)
+    point_lps = lattice.grid.index_to_lps(lattice.nearest_voxels(point_lps))
     background = _background_at(lattice, point_lps)
     above = _smoothed_above(lattice, point_lps, 6 * SMOOTHING_MM, background)
     # Adding back what a second smoothing would take restores much of a small sac's peak.

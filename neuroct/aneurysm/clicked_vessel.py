@@ -6,7 +6,7 @@ import numpy as np
 
 from neuroct.aneurysm.calibration import Calibrated, calibrated, piloted
 from neuroct.aneurysm.click import WIDE_MM, Start, starts_near
-from neuroct.aneurysm.connectivity import joined_to, only, reaches_edge, without_bubbles, without_marked
+from neuroct.aneurysm.connectivity import joined_to, keeping_only, reaches_edge, without_bubbles, without_marked
 from neuroct.aneurysm.contrast import CORTEX_HU, Contrast, brightest_lumen
 from neuroct.aneurysm.lattice import Lattice
 from neuroct.aneurysm.lumen import Lumen, lumen_in
@@ -55,7 +55,7 @@ def vessel_in(lattice: Lattice, box: Box, start: Start, model: TissueModel, prog
     progress("Evolving the vessel wall", 0.6)
     keep_lps = np.vstack([start.point_lps, start.entry_lps, model.guidance.points_lps(Tissue.VESSEL)])
     depth = without_marked(lumen.depth, keep_lps, model.guidance.points_lps(Tissue.BACKGROUND, Tissue.BONE))
-    depth = only(depth, joined_to(depth.with_voxels(depth.voxels > 0), keep_lps))
+    depth = keeping_only(depth, joined_to(depth.with_voxels(depth.voxels > 0), keep_lps))
     return Vessel(start, box, region, Lumen(without_bubbles(depth), lumen.probabilities))
 
 

@@ -1,20 +1,32 @@
-"""Clicked aneurysms shown within the whole arterial tree."""
+"""One lumen from several: those of several clicks, or those and the whole arterial tree."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from neuroct.aneurysm.at_click import Clicked
 from neuroct.aneurysm.lattice import box_within, mask_on, merged
 from neuroct.aneurysm.lumen import OUTSIDE_MM
 from neuroct.aneurysm.result import AneurysmResult
 from neuroct.aneurysm.sac import Aneurysm
 from neuroct.errors import InputError
 from neuroct.grids import grow
+from neuroct.mesh import Mesh
 from neuroct.surface import surface_around
 from neuroct.volume import Volume
 
 SAC_MARGIN_MM = 2.0
+
+
+def joined_lumen(found: Sequence[Clicked]) -> tuple[Volume, Mesh]:
+    """The depth field and the surface of all the clicked vessels."""
+    if len(found) == 1:
+        return found[0].lumen.depth, found[0].surface
+    depth = merged([one.lumen.depth for one in found], -OUTSIDE_MM)
+    for one in found:
+        _keep_measured_walls(depth, one.lumen.depth, [one.aneurysm])
+    return depth, surface_around(depth, 0)
 
 
 def with_vessels(clicked: AneurysmResult, tree: AneurysmResult) -> AneurysmResult:
@@ -22,7 +34,7 @@ def with_vessels(clicked: AneurysmResult, tree: AneurysmResult) -> AneurysmResul
     if clicked.depth is None or tree.depth is None or clicked.lumen_mask is None or tree.lumen_mask is None:
         raise InputError("All vessels can be added only to aneurysms that were segmented from the same scan.")
     depth = merged([clicked.depth, tree.depth], -OUTSIDE_MM)
-    keep_measured_walls(depth, clicked.depth, clicked.aneurysms)
+    _keep_measured_walls(depth, clicked.depth, clicked.aneurysms)
     return replace(
         clicked,
         lumen=surface_around(depth, 0),
@@ -33,7 +45,7 @@ def with_vessels(clicked: AneurysmResult, tree: AneurysmResult) -> AneurysmResul
     )
 
 
-def keep_measured_walls(depth: Volume, measured: Volume, aneurysms: Iterable[Aneurysm]) -> None:
+def _keep_measured_walls(depth: Volume, measured: Volume, aneurysms: Iterable[Aneurysm]) -> None:
     """Around those sacs, put back into a merged depth field the part of it in which they were measured."""
     near = np.zeros(measured.shape, bool)
     for aneurysm in aneurysms:

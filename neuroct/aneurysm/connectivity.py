@@ -21,7 +21,7 @@ def joined_to(mask: Volume, points_lps: np.ndarray) -> np.ndarray:
     return kept[parts]
 
 
-def only(depth: Volume, kept: np.ndarray) -> Volume:
+def keeping_only(depth: Volume, kept: np.ndarray) -> Volume:
     """The depth field with all of the lumen but `kept` turned to outside."""
     return depth.with_voxels(np.where(kept, depth.voxels, -np.abs(depth.voxels)))
 
@@ -55,7 +55,7 @@ def without_marked(depth: Volume, keep_lps: np.ndarray, drop_lps: np.ndarray) ->
     basins = sitk.GetArrayFromImage(sitk.MorphologicalWatershedFromMarkers(*images, markWatershedLine=False))
     kept = depth.voxels > 0
     kept[box] &= ~(inside & grow(basins == 2, 1))
-    return only(depth, kept)
+    return keeping_only(depth, kept)
 
 
 def reaches_edge(mask: np.ndarray) -> bool:

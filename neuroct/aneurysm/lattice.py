@@ -28,6 +28,10 @@ class Lattice:
     def box_around(self, points_lps: ArrayLike, margin_mm: float) -> Box:
         return self.grid.box_around(points_lps, margin_mm)
 
+    def nearest_voxels(self, points_lps: ArrayLike) -> np.ndarray:
+        indices = np.rint(self.grid.lps_to_index(points_lps)).astype(int)
+        return np.clip(indices, 0, np.subtract(self.grid.shape, 1))
+
     def region(self, box: Box) -> Volume:
         """The scan's values in a box of the lattice."""
         source, matrices = [], []

@@ -1,5 +1,6 @@
 """What the aneurysm and vessel workflows give."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -44,12 +45,7 @@ class AneurysmResult:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        of_sacs = (
-            about_sac(number, len(self.aneurysms), warning)
-            for number, aneurysm in enumerate(self.aneurysms, 1)
-            for warning in aneurysm.warnings
-        )
-        return (*self.scan_warnings, *of_sacs)
+        return (*self.scan_warnings, *numbered([aneurysm.warnings for aneurysm in self.aneurysms]))
 
     @cached_property
     def labels(self) -> Volume | None:
@@ -82,5 +78,8 @@ class AneurysmResult:
         return TissueMaps(maps, maps[Tissue.VESSEL].with_voxels(labels))
 
 
-def about_sac(number: int, count: int, warning: str) -> str:
-    return f"Aneurysm {number}: {warning}" if count > 1 else warning
+def numbered(warnings_by_sac: Sequence[Sequence[str]]) -> list[str]:
+    """Each warning says which aneurysm it is about, if there are several."""
+    if len(warnings_by_sac) == 1:
+        return list(warnings_by_sac[0])
+    return [f"Aneurysm {number}: {text}" for number, texts in enumerate(warnings_by_sac, 1) for text in texts]

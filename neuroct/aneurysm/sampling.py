@@ -29,13 +29,13 @@ def user_points(
     lattice: Lattice, guidance: Guidance, name: str, clicks_lps: np.ndarray, lumen_hu: float | None = None
 ) -> TrainingSet:
     everywhere_lps = guidance.points_lps(*Tissue)
+    if len(outside_lps := everywhere_lps[~lattice.scan.contains(everywhere_lps)]):
+        place = ", ".join(f"{value:.1f}" for value in outside_lps[0])
+        raise InputError(f"The training point at LPS {place} is outside the scan. Move or delete it.")
     if lumen_hu is None:
         contrast = _read_contrast(lattice, guidance, clicks_lps)
     else:
         contrast = Contrast(background_of(lattice.scan).level, lumen_hu)
-    if len(outside_lps := everywhere_lps[~lattice.scan.contains(everywhere_lps)]):
-        place = ", ".join(f"{value:.1f}" for value in outside_lps[0])
-        raise InputError(f"The training point at LPS {place} is outside the scan. Move or delete it.")
     by_tissue, sets = {tissue: guidance.points_lps(tissue) for tissue in Tissue}, []
     for cell in np.unique(everywhere_lps // CELL_MM, axis=0):
         points = {tissue: rows[(rows // CELL_MM == cell).all(axis=1)] for tissue, rows in by_tissue.items()}

@@ -1,11 +1,13 @@
 """All vessels: the scan is cut into tiles, and only those that an artery enters are segmented."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
 
 from neuroct.aneurysm.artery_search import NO_ARTERY, Arteries
-from neuroct.aneurysm.connectivity import joined_to, only, without_bubbles, without_marked
+from neuroct.aneurysm.connectivity import joined_to, keeping_only, without_bubbles, without_marked
 from neuroct.aneurysm.lattice import Lattice, box_within, merged
 from neuroct.aneurysm.lumen import OUTSIDE_MM, Lumen, lumen_in
 from neuroct.aneurysm.posteriors import TissueModel
@@ -19,54 +21,70 @@ SURE_SEED = 0.9
 SHORTEST_TREE_MM = 14.0  # a calcified pineal gland, plexus or ligament is as bright as an artery, but short
 SEED_CLEARANCE_MM = 6.0  # a seed this near to a background or bone point is taken to be in the same leak
 
-Tile = tuple[int, ...]
+Place = tuple[int, ...]
+"""A tile's index along each axis."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Tile:
+    """`sure` is where the classifier has no doubt of a vessel, and `reached` what is known to join a seed."""
+
+    lumen: Lumen
+    sure: np.ndarray
+    reached: np.ndarray
 
 
 def follow_arteries(
     lattice: Lattice, arteries: Arteries, model: TissueModel, progress: Progress
 ) -> tuple[Volume, tuple[Lumen, ...]]:
     """The depth field of all that joins a confirmed seed, and the tiles that it was made of."""
-    size = round(TILE_MM / lattice.step_mm)
-    seed_voxels = np.clip(np.rint(lattice.grid.lps_to_index(arteries.seeds_lps)), 0, np.subtract(lattice.grid.shape, 1))
-    seed_voxels, sure = seed_voxels.astype(int), np.zeros(len(seed_voxels), bool)
-    waiting: dict[Tile, list[np.ndarray]] = {tuple(tile): [] for tile in np.unique(seed_voxels // size, axis=0)}
-    tiles: dict[Tile, Lumen] = {}
-    reached: dict[Tile, np.ndarray] = {}
-    done = 0.0
+    tiles, sure = _flood(lattice, arteries, model, progress)
+    parts = [keeping_only(tile.lumen.depth, tile.reached) for tile in tiles if tile.reached.any()]
+    if not parts:
+        raise InputError(NO_ARTERY)
+    shortest_mm = min(SHORTEST_TREE_MM, 0.9 * lattice.step_mm * min(lattice.grid.shape))
+    depth = _trees(merged(parts, -OUTSIDE_MM), arteries.seeds_lps[sure], shortest_mm, model)
+    if depth.voxels.max() <= 0:
+        raise InputError(NO_ARTERY)
+    return depth, tuple(tile.lumen for tile in tiles)
+
+
+def _flood(
+    lattice: Lattice, arteries: Arteries, model: TissueModel, progress: Progress
+) -> tuple[list[_Tile], np.ndarray]:
+    """The tiles that hold a seed or that an artery enters, and which seeds the classifier is sure of."""
+    size, seeds = round(TILE_MM / lattice.step_mm), lattice.nearest_voxels(arteries.seeds_lps)
+    sure, done = np.zeros(len(seeds), bool), 0.0
+    tiles: dict[Place, _Tile] = {}
+    waiting: dict[Place, list[np.ndarray]] = {tuple(place): [] for place in np.unique(seeds // size, axis=0)}
     while waiting:
         done = max(done, len(tiles) / (len(tiles) + len(waiting)))
         progress("Following the arteries", done)
-        tile, entries = waiting.popitem()
-        corner = np.multiply(tile, size)
-        if tile not in tiles:
-            tiles[tile], posterior = _segment_tile(lattice, corner, size, arteries, model)
-            reached[tile] = np.zeros(posterior.shape, bool)
-            here = (seed_voxels // size == tile).all(axis=1)
-            sure[here] = posterior[tuple((seed_voxels[here] - corner).T)] > SURE_SEED
-            entries.append(seed_voxels[here & sure])
-        fresh = _parts_at(tiles[tile].depth.voxels > 0, np.concatenate(entries) - corner) & ~reached[tile]
-        reached[tile] |= fresh
+        place, entries = waiting.popitem()
+        corner = np.multiply(place, size)
+        if place not in tiles:
+            tiles[place] = _segment_tile(lattice, corner, size, arteries, model)
+            here = (seeds // size == place).all(axis=1)
+            sure[here] = tiles[place].sure[*(seeds[here] - corner).T]
+            entries.append(seeds[here & sure])
+        tile = tiles[place]
+        fresh = _parts_at(tile.lumen.depth.voxels > 0, np.concatenate(entries) - corner) & ~tile.reached
+        tile.reached[fresh] = True
         for neighbour, voxels in _exits(fresh, corner, size, lattice.grid.shape):
             waiting.setdefault(neighbour, []).append(voxels)
-    parts = [only(lumen.depth, reached[tile]) for tile, lumen in tiles.items() if reached[tile].any()]
-    shortest_mm = min(SHORTEST_TREE_MM, 0.9 * lattice.step_mm * min(lattice.grid.shape))
-    depth = _trees(merged(parts, -OUTSIDE_MM), arteries.seeds_lps[sure], shortest_mm, model) if parts else None
-    if depth is None or depth.voxels.max() <= 0:
-        raise InputError(NO_ARTERY)
-    return depth, tuple(tiles.values())
+    return list(tiles.values()), sure
 
 
-def _segment_tile(
-    lattice: Lattice, corner: np.ndarray, size: int, arteries: Arteries, model: TissueModel
-) -> tuple[Lumen, np.ndarray]:
-    """The tile's lumen and vessel posterior, computed with an overlap that is then dropped."""
+def _segment_tile(lattice: Lattice, corner: np.ndarray, size: int, arteries: Arteries, model: TissueModel) -> _Tile:
+    """Computed with an overlap that is then dropped."""
     core = lattice.grid.crop(tuple(slice(start, start + size) for start in corner))
     box = lattice.box_around(core.ends_lps, OVERLAP_MM)
     brightness = arteries.contrast.normalise(lattice.region(box))
     posteriors = model.posteriors(brightness)
     lumen, inner = lumen_in(brightness, posteriors, arteries.blur_mm, model.parameters), box_within(brightness, core)
     depth = core.with_voxels(lumen.depth.voxels[inner].copy())
-    return Lumen(depth, lumen.probabilities[:, *inner].astype(np.float16)), posteriors[Tissue.VESSEL][inner]
+    kept = Lumen(depth, lumen.probabilities[:, *inner].astype(np.float16))
+    return _Tile(kept, posteriors[Tissue.VESSEL][inner] > SURE_SEED, np.zeros(depth.shape, bool))
 
 
 def _parts_at(mask: np.ndarray, voxels: np.ndarray) -> np.ndarray:
@@ -74,7 +92,7 @@ def _parts_at(mask: np.ndarray, voxels: np.ndarray) -> np.ndarray:
     return mask & np.isin(parts, parts[tuple(voxels.T)])
 
 
-def _exits(lumen: np.ndarray, corner: np.ndarray, size: int, shape: tuple[int, ...]) -> list[tuple[Tile, np.ndarray]]:
+def _exits(lumen: np.ndarray, corner: np.ndarray, size: int, shape: tuple[int, ...]) -> list[tuple[Place, np.ndarray]]:
     """For each neighbouring tile that the lumen touches, the lattice voxels at which it enters."""
     voxels, exits = np.argwhere(lumen) + corner, []
     for step in np.vstack([np.eye(3, dtype=int), -np.eye(3, dtype=int)]):
@@ -98,4 +116,6 @@ def _trees(depth: Volume, seeds_lps: np.ndarray, shortest_mm: float, model: Tiss
         for box in ndimage.find_objects(parts)
     ]
     kept = np.r_[False, np.array(lengths_mm) >= shortest_mm][parts]
-    return without_bubbles(only(depth, kept | joined_to(inside, marked_lps) if len(marked_lps) else kept))
+    if len(marked_lps):
+        kept |= joined_to(inside, marked_lps)
+    return without_bubbles(keeping_only(depth, kept))

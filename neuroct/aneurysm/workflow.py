@@ -10,15 +10,14 @@ from neuroct.aneurysm.artery_search import find_arteries
 from neuroct.aneurysm.at_click import segment_at
 from neuroct.aneurysm.checks import contrast_warnings, edge_warnings, repeat_warnings, sampling_warnings
 from neuroct.aneurysm.classifiers import trained_classifier
-from neuroct.aneurysm.combining import keep_measured_walls
+from neuroct.aneurysm.combining import joined_lumen
 from neuroct.aneurysm.feature_cache import FeatureCache
 from neuroct.aneurysm.guidance import Guidance
-from neuroct.aneurysm.lattice import Lattice, mask_on, merged
-from neuroct.aneurysm.lumen import OUTSIDE_MM
+from neuroct.aneurysm.lattice import Lattice, mask_on
 from neuroct.aneurysm.masks import WALL_SD_IN_VOXELS, cropped_mask, mask_surface
 from neuroct.aneurysm.parameters import AneurysmParameters
 from neuroct.aneurysm.posteriors import TissueModel
-from neuroct.aneurysm.result import AneurysmResult, about_sac
+from neuroct.aneurysm.result import AneurysmResult, numbered
 from neuroct.aneurysm.sac import find_aneurysm
 from neuroct.aneurysm.sampling import scan_name, user_points
 from neuroct.aneurysm.tissue import Tissue
@@ -52,17 +51,18 @@ def measure_aneurysms(
         for number, click in enumerate(clicks)
     ]
     progress("Building the surface", 1.0)
-    regions = tuple(one.lumen for one in found)
-    depth = merged([region.depth for region in regions], -OUTSIDE_MM)
-    for one in found if len(found) > 1 else ():
-        keep_measured_walls(depth, one.lumen.depth, [one.aneurysm])
-    lumen = found[0].surface if len(found) == 1 else surface_around(depth, 0)
+    depth, lumen = joined_lumen(found)
     aneurysms = tuple(one.aneurysm for one in found)
-    warnings = [about_sac(number, len(found), text) for number, one in enumerate(found, 1) for text in one.warnings]
-    warnings = [*sampling_warnings(scan), *warnings, *repeat_warnings(aneurysms)]
-    lumen_hu = float(np.mean([one.lumen_hu for one in found]))
+    of_clicks = numbered([one.warnings for one in found])
     return AneurysmResult(
-        lumen, aneurysms, tuple(warnings), parameters, lumen_hu, mask_on(lattice.scan, depth), depth, regions
+        lumen=lumen,
+        aneurysms=aneurysms,
+        scan_warnings=(*sampling_warnings(scan), *of_clicks, *repeat_warnings(aneurysms)),
+        parameters=parameters,
+        lumen_hu=float(np.mean([one.lumen_hu for one in found])),
+        lumen_mask=mask_on(lattice.scan, depth),
+        depth=depth,
+        regions=tuple(one.lumen for one in found),
     )
 
 
@@ -80,10 +80,14 @@ def segment_vessels(
     arteries = find_arteries(lattice, model, part_of(progress, 0.0, 0.3))
     depth, regions = follow_arteries(lattice, arteries, model, part_of(progress, 0.3, 0.95))
     progress("Building the surface", 0.95)
-    warnings = (*sampling_warnings(scan), *contrast_warnings(arteries.background, arteries.contrast.lumen))
-    lumen = surface_around(depth, 0)
     return AneurysmResult(
-        lumen, (), warnings, parameters, arteries.contrast.lumen, mask_on(lattice.scan, depth), depth, regions
+        lumen=surface_around(depth, 0),
+        scan_warnings=(*sampling_warnings(scan), *contrast_warnings(arteries.background, arteries.contrast.lumen)),
+        parameters=parameters,
+        lumen_hu=arteries.contrast.lumen,
+        lumen_mask=mask_on(lattice.scan, depth),
+        depth=depth,
+        regions=regions,
     )
 
 
@@ -97,13 +101,12 @@ def measure_lumen(lumen: Mesh | Volume, clicks_lps: ArrayLike, *, progress: Prog
         mask = cropped_mask(lumen)
         result = AneurysmResult(mask_surface(mask), lumen_mask=mask)
         wall_sd_mm = WALL_SD_IN_VOXELS * float(lumen.spacing_mm.mean())
-    aneurysms, warnings = [], []
+    aneurysms = []
     for number, click in enumerate(clicks, 1):
         progress("Finding the neck", number / (len(clicks) + 1))
         aneurysms.append(find_aneurysm(result.lumen, click, wall_sd_mm))
-        if isinstance(lumen, Volume):
-            warnings += [about_sac(number, len(clicks), text) for text in edge_warnings(lumen, aneurysms[-1])]
-    return replace(result, aneurysms=tuple(aneurysms), scan_warnings=(*warnings, *repeat_warnings(aneurysms)))
+    at_edge = numbered([edge_warnings(lumen, one) for one in aneurysms]) if isinstance(lumen, Volume) else []
+    return replace(result, aneurysms=tuple(aneurysms), scan_warnings=(*at_edge, *repeat_warnings(aneurysms)))
 
 
 def collect_points(scan: Volume, points: Mapping[Tissue, ArrayLike], name: str | None = None) -> TrainingSet:

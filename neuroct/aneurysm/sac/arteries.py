@@ -54,8 +54,10 @@ def routes_between(net: Net, balls: Balls, outlets: list[np.ndarray], far: np.nd
         outlets = []
         for outlet, path in zip(others, cheapest_paths(net, costs, trunk, others), strict=True):
             route = None if _is_pinched(balls.radii_mm[path]) else _route(net, balls, path, seed)
-            routes += [route] if route else []
-            outlets += [outlet] if route is None or route.broken else []
+            if route:
+                routes.append(route)
+            if route is None or route.broken:
+                outlets.append(outlet)
     return routes
 
 

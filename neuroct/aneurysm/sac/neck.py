@@ -44,7 +44,9 @@ class Cut:
 def neck_cut(site: Site) -> Cut:
     """Cut as seen from the click, then from the middle of what was found until that stays put, to forget the click."""
     cut = _cut_once(site)
-    for _ in range(MOST_ROUNDS if cut.in_sac.any() else 0):
+    if not cut.in_sac.any():
+        return cut
+    for _ in range(MOST_ROUNDS):
         middle_lps = cut.middle_lps
         if lengths(middle_lps - cut.site.seed.inside_lps) < SETTLED_RADII * cut.radius_mm:
             break

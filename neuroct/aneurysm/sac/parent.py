@@ -25,7 +25,8 @@ def parent_caliper(site: Site, centre_lps: np.ndarray, clearance_mm: float) -> C
             continue
         for half in (np.arange(nearest, -1, -1), np.arange(nearest, len(distances_mm))):
             clear = half[(distances_mm[half] >= clearance_mm) & ~route.swollen[half]]
-            calipers += [_across_first_stretch(site, route, clear)] if len(clear) else []
+            if len(clear):
+                calipers.append(_across_first_stretch(site, route, clear))
     return max(calipers, key=lambda caliper: caliper.length_mm, default=None)
 
 
