@@ -22,7 +22,9 @@ def thread_count() -> int:
 
 def map_in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """The results in the items' order. The first error is raised, and items that have not begun are dropped."""
-    with ThreadPoolExecutor(thread_count()) as pool:
+    if (count := thread_count()) == 1:
+        return list(map(function, items))
+    with ThreadPoolExecutor(count) as pool:
         return list(pool.map(function, items))
 
 

@@ -13,7 +13,7 @@ import psutil
 
 SAMPLE_SECONDS = 0.1  # of the memory; more often would take time from the job
 LEAST_MB = 100  # less is left blank: a job takes that much, unseen, from what the process has freed before
-MOST_RUNS, ENOUGH_SECONDS = 10, 2.0  # a job is repeated until it reaches either, and its best run counts
+MOST_RUNS, ENOUGH_SECONDS = 10, 1.5  # a job is repeated until it reaches either, and its best run counts
 
 
 class Cost(NamedTuple):

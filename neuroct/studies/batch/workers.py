@@ -19,6 +19,8 @@ THREAD_LIMITS = (
     "ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS",
     "VTK_SMP_MAX_THREADS",
 )
+# On Linux, a worker keeps this much freed memory. Giving it back and asking again takes a sixth of a case's time.
+WORKER_ENVIRONMENT = dict.fromkeys(THREAD_LIMITS, "1") | {"MALLOC_TOP_PAD_": str(128 * 2**20)}
 
 
 @contextmanager
@@ -31,12 +33,12 @@ def local_workers(count: int | None = None) -> Iterator[Executor]:
     count = count or _usable_cores()
     before = dict(os.environ)
     # The libraries read these as they load, which is before any code of ours runs in a new process.
-    os.environ.update(dict.fromkeys(THREAD_LIMITS, "1"))
+    os.environ.update(WORKER_ENVIRONMENT)
     try:
         with _SeparateProcesses(count) as executor:
             yield executor
     finally:
-        for name in THREAD_LIMITS:
+        for name in WORKER_ENVIRONMENT:
             del os.environ[name]
         os.environ.update(before)
 
