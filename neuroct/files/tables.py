@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from unicodedata import normalize
 
 from neuroct.errors import InputError
 from neuroct.files.paths import read_text, write_whole
@@ -46,6 +47,11 @@ class Table:
 def plain_name(name: str) -> str:
     """A heading or keyword without its letter case and punctuation: "Neck (mm)" is "neck_mm"."""
     return "_".join(re.findall(r"[^\W_]+", name.casefold()))
+
+
+def comparable_name(name: str) -> str:
+    """A case's or a rater's name without its letter case, and however its accents and spaces were typed."""
+    return normalize("NFKC", name).casefold()
 
 
 def read_table(path: Path, required: Sequence[str]) -> Table:

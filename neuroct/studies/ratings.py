@@ -4,10 +4,9 @@ import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from unicodedata import normalize
 
 from neuroct.errors import InputError
-from neuroct.files.tables import Row, append_rows, plain_name, read_table
+from neuroct.files.tables import Row, append_rows, comparable_name, plain_name, read_table
 
 COLUMNS = ("case", "rater", "session", "measure", "value")
 AUTOMATIC = "automatic"  # the rater under whose name NeuroCT's own values stand
@@ -87,7 +86,7 @@ def _name(row: Row, column: str) -> str:
 
 
 def _comparable(column: str, name: str) -> str:
-    """Spreadsheets turn 007 into 7, and other programs 7 into 7.0. An accent or a space can be typed in two ways."""
+    """Spreadsheets turn 007 into 7, and other programs 7 into 7.0."""
     if whole := re.fullmatch(r"0*(\d+)([.,]0)?", name):
         return whole[1]
-    return plain_name(name) if column == "measure" else normalize("NFKC", name).casefold()
+    return plain_name(name) if column == "measure" else comparable_name(name)

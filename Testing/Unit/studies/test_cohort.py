@@ -10,7 +10,7 @@ TINY = Volume(np.zeros((2, 4, 4), np.int16), np.ones(3))
 
 
 def cohort_of(tmp_path, text):
-    (tmp_path / "cohort.csv").write_text(text)
+    (tmp_path / "cohort.csv").write_text(text, encoding="utf-8")
     return read_cohort(tmp_path / "cohort.csv")
 
 
@@ -53,6 +53,11 @@ def test_rows_of_one_case_give_it_several_clicks_in_lps(tmp_path, text):
         Case("a", tmp_path / "a.nrrd", ((1.5, 2, 3), (4, 5, 6))),
         Case("b", tmp_path / "b.nrrd", ((0, 0, 1),)),
     ]
+
+
+def test_a_no_break_space_makes_no_new_case(tmp_path):
+    (case,) = cohort_of(tmp_path, "case,scan,l,p,s\ncase 1,a.nrrd,1,2,3\ncase\xa01,a.nrrd,4,5,6\n")
+    assert len(case.clicks_lps) == 2
 
 
 def test_scans_of_one_name_in_different_folders_stay_different_cases(tmp_path):

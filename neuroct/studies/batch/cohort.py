@@ -11,7 +11,7 @@ from neuroct.errors import InputError
 from neuroct.files.dicom_folder import is_dicom, stands_for_folder
 from neuroct.files.paths import reading
 from neuroct.files.points import TO_LPS
-from neuroct.files.tables import Row, Table, read_table
+from neuroct.files.tables import Row, Table, comparable_name, read_table
 from neuroct.results.folder import RESULT
 from neuroct.results.record import read_result
 from neuroct.studies.batch.case import CASES, Case, Workflow
@@ -96,12 +96,12 @@ def _from_table(path: Path) -> list[Case]:
     names = _distinct_names([row.text("scan") for row in table.rows], keep_folders=False)
     for row, name in zip(table.rows, names, strict=True):
         case = _case_of(row, row.text("case") or name or row.place, path.parent, columns)
-        if earlier := cases.get(case.name.casefold()):
+        if earlier := cases.get(comparable_name(case.name)):
             same = (earlier.scan, earlier.points, earlier.series) == (case.scan, case.points, case.series)
             clash = None if same else f"{row.place} gives this case another scan, series or point file. Rename one."
             clicks_lps = tuple(dict.fromkeys(earlier.clicks_lps + case.clicks_lps))
             case = replace(earlier, clicks_lps=clicks_lps, problem=earlier.problem or case.problem or clash)
-        cases[case.name.casefold()] = case
+        cases[comparable_name(case.name)] = case
     return list(cases.values())
 
 
