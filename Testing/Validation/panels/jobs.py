@@ -20,6 +20,9 @@ from Testing.Validation.panels import inputs
 from Testing.Validation.panels.stopwatch import Timing, cancelled, dragged, timed, typical
 
 UPWARDS_RAS, SIDEWAYS_RAS = (0, 0, 1), (1, 0, 0)
+HEADER = """\
+| job | seconds | of which computing | share of the first run | longest stall, s |
+| --- | ---: | ---: | ---: | ---: |"""
 ALPHAS = np.arange(0.40, 0.47, 0.01)
 
 
@@ -39,45 +42,56 @@ class Row:
 
 
 def print_table(opening_seconds, *, large):
+    """All at the end, so that Slicer's messages do not come between the rows."""
     borrow_report_packages()
-    print("| job | seconds | of which computing | share of the first run | longest stall, s |")
-    print("| --- | ---: | ---: | ---: | ---: |")
+    table = [HEADER]
     for module, rows in (("AneurysmSegmentation", aneurysm_rows), ("VentriclePVE", ventricle_rows)):
-        print(Row(f"**{module}**: opening it", Timing(opening_seconds[module], opening_seconds[module])))
+        table.append(Row(f"**{module}**: opening it", Timing(opening_seconds[module], opening_seconds[module])))
         slicer.mrmlScene.Clear()
         with TemporaryDirectory() as folder, slicer.util.RenderBlocker():
             driver = Driver(module, Path(folder))
             for row in rows(driver, large):
                 assert not driver.panel.message.sentences, (row.job, driver.panel.message.sentences)
-                print(row, flush=True)
+                table.append(row)
+    print(*table, sep="\n")
 
 
 def aneurysm_rows(driver, large):
-    ui, logic = driver.ui, driver.panel.logic
     yield _show(driver, inputs.angiogram(large))
     first = timed(driver, partial(_click_sac, driver))
     yield _run("the first click", driver, first)
-    yield from _drag("a caliper", driver, node(driver, "depth_mm"), SIDEWAYS_RAS, first)
-    for button, tool in ((ui.curveButton, "neck_curve"), (ui.planeButton, "neck_plane")):
-        driver.click(button)
-        yield from _drag("the " + tool.replace("_", " "), driver, node(driver, tool), UPWARDS_RAS, first)
-        driver.click(ui.resetNeckButton)
+    yield from _corrections(driver, first)
     yield _export(driver)
+    yield _training(driver, points=20_000 if large else 2_000)
+    yield Row("cancelling all vessels", cancelled(driver, driver.ui.allVesselsCheckBox.click))
+    yield from _model(driver, faces=1_000_000 if large else 100_000)
 
-    points, path = 20_000 if large else 2_000, driver.folder / "training.json"
+
+def _corrections(driver, first):
+    yield from _drag("a caliper", driver, node(driver, "depth_mm"), SIDEWAYS_RAS, first)
+    driver.click(driver.ui.curveButton)
+    yield from _drag("the neck curve", driver, node(driver, "neck_curve"), UPWARDS_RAS, first)
+    driver.click(driver.ui.planeButton)
+    yield from _drag("the neck plane", driver, node(driver, "neck_plane"), UPWARDS_RAS, first)
+    yield _slicers_own_drag(driver, node(driver, "neck_plane"), first)
+
+
+def _training(driver, points):
+    path = driver.folder / "training.json"
     write_training_set(inputs.training_set(points), path)
     with driver.choosing(path):
-        yield _run(f"loading {points:,} training points", driver, timed(driver, ui.loadSetButton.click))
-    yield Row("cancelling all vessels", cancelled(driver, ui.allVesselsCheckBox.click))
+        return _run(f"loading {points:,} training points", driver, timed(driver, driver.ui.loadSetButton.click))
 
-    mesh = inputs.vessel_tree(read_mesh(logic.case(driver.panel.scan_node).find("lumen")), 10**6 if large else 10**5)
+
+def _model(driver, faces):
+    mesh = inputs.vessel_tree(read_mesh(driver.panel.case.find("lumen")), faces)
     model = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLModelNode")
     write_mesh(model, mesh)
-    choose = partial(ui.scanSelector.setCurrentNode, model)
+    choose = partial(driver.ui.scanSelector.setCurrentNode, model)
     yield Row(f"choosing a model of {len(mesh.triangles):,} faces", timed(driver, choose))
     first = timed(driver, partial(_click_sac, driver))
     yield _run("a click on it", driver, first)
-    driver.click(ui.planeButton)
+    driver.click(driver.ui.planeButton)
     yield from _drag("its neck plane", driver, node(driver, "neck_plane"), UPWARDS_RAS, first)
 
 
@@ -93,7 +107,7 @@ def ventricle_rows(driver, large):
 
     moves = [timed(driver, partial(ui.alphaSlider.setValue, alpha), until=has_followed) for alpha in ALPHAS]
     yield Row("moving alpha", typical(moves), first=first)
-    yield Row("the 3D surfaces, once alpha rests", timed(driver, lambda: None))
+    yield Row("the 3D surfaces, after alpha has rested for 0.3 s", timed(driver, lambda: None))
     yield next(_drag("a caliper", driver, driver.panel.case.find("frontal_horns"), SIDEWAYS_RAS, first))
     yield _export(driver)
 
@@ -120,6 +134,16 @@ def _drag(name, driver, markup, direction_ras, first):
     moving, letting_go = dragged(driver, markup, direction_ras)
     yield Row(f"moving {name}", moving, first=first)
     yield Row(f"letting go of {name}", letting_go, first=first)
+
+
+def _slicers_own_drag(driver, plane, first):
+    """Of a copy, which the panel does not follow."""
+    copy = slicer.mrmlScene.AddNewNodeByClass(plane.GetClassName())
+    copy.CopyContent(plane)
+    copy.GetDisplayNode().CopyContent(plane.GetDisplayNode())
+    moving, _letting_go = dragged(driver, copy, UPWARDS_RAS)
+    slicer.mrmlScene.RemoveNode(copy)
+    return Row("for comparison: Slicer alone moving a plane", moving, first=first)
 
 
 def _export(driver):
