@@ -50,13 +50,16 @@ def starts_near(lattice: Lattice, click_lps: np.ndarray) -> Iterator[Start]:
     within_reach = above.sample(click_lps + DIRECTIONS[:, None] * np.linspace(0, SNAP_MM, 6)[:, None]).max()
     dimmest = background.dimmest_lumen - background.level
     peaks = [peak_lps for peak_lps in _peaks(above, click_lps, dimmest) if above.sample(peak_lps) / 2 <= within_reach]
-    for peak_lps in peaks[:MOST_CORES]:
+    for rank, peak_lps in enumerate(peaks[:MOST_CORES]):
         line_lps = np.linspace(click_lps, peak_lps, 20)
         inside = above.sample(line_lps) > WELL_INSIDE * above.sample(peak_lps)
-        yield _centred(lattice, _start_at(lattice, peak_lps, line_lps[inside.argmax()]))
-        if inside[0]:
-            # A small sac may have no core of its own. The nearest is then in the brighter bone that it lies on.
+        start = _centred(lattice, _start_at(lattice, peak_lps, line_lps[inside.argmax()]))
+        yield start
+        # A small sac may have no core of its own. The nearest is then in the brighter bone that it lies on.
+        if inside[0] and rank == 0:
             yield _start_at(lattice, click_lps, click_lps)
+        # A narrow core may be the tip of a small sac, too dim to pass for lumen. Its parent then gets a turn.
+        if inside[0] and start.radius_mm >= WIDE_MM:
             return
 
 
