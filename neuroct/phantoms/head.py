@@ -87,6 +87,7 @@ def _acquire(field: Volume, to_head: np.ndarray, grid: Volume, outside: float) -
 
 
 def _evans_index(hu: Volume, shares: list[Volume]) -> float:
+    """From the drawing itself, whose voxels are 1 mm."""
     left, right, third, _ = (share.index_to_lps(np.argwhere(share.voxels >= 0.5)) for share in shares)
     horns = np.concatenate([left, right])
     horns = horns[(horns[:, 1] < np.percentile(third[:, 1], 5)) & (horns[:, 2] > 0)]

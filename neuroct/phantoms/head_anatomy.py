@@ -12,7 +12,7 @@ import numpy as np
 from neuroct.volume import Volume
 
 AIR_HU, BONE_HU, SCALP_HU, WHITE_HU, GREY_HU, CSF_HU = -1000, 1100, 40, 29, 37, 8
-BLOOD_HU, DRAIN_HU, INFARCT_HU, RIM_HU, ARTERY_HU = 68, 900, 15, 20, 350
+BLOOD_HU, FAINT_BLOOD_HU, DRAIN_HU, INFARCT_HU, RIM_HU, ARTERY_HU = 68, 43, 900, 15, 20, 350
 HEAD_CORNERS = ((-80, -94, -76), (80, 104, 90))
 DEEP_CORNERS = ((-66, -70, -52), (66, 84, 58))  # holds the largest ventricles
 FAR_MM = 99.0
@@ -23,12 +23,14 @@ ATRIUM = ((21, 28, 15, 5.5), (27, 35, 6, 6.5), (26, 47, 4, 3.5), (23, 57, 3, 2))
 TEMPORAL_HORN = ((27, 35, 6, 5), (32, 24, -5, 2.5), (32, 8, -14, 2), (28, -2, -20, 2))
 SYLVIAN_FISSURE = ((8, -17, -17, 3), (36, -20, -12, 3), (42, -6, 0, 2.5), (43, 16, 12, 2), (60, 20, 16, 1.5))
 AMBIENT_CISTERN = ((0, -4, -19, 4), (16, 3, -17, 2), (19, 18, -12, 2), (0, 30, -4, 5))
+PONTINE_CISTERN = ((0, -4, -19, 4), (0, -2, -32, 3), (0, 6, -46, 3))
 
 
 class Finding(Enum):
     """What a sick head may show. All lie on the left, but the rim and the contrast."""
 
     BLOOD = auto()  # settled in the atrium and occipital horn
+    FAINT_BLOOD = auto()  # the same, hardly denser than grey matter
     DRAIN = auto()
     INFARCT = auto()  # touches the ventricle's body
     CYST = auto()  # touches the atrium
@@ -76,23 +78,15 @@ def draw_head(
     hu, skull = _skull_and_cortex(open_fontanelle)
     box = tuple(slice(low - at, high - at) for at, low, high in zip(HEAD_CORNERS[0], *DEEP_CORNERS, strict=True))[::-1]
     deep, canvas = hu[box], Canvas(DEEP_CORNERS, shift_mm)
-    _paint(deep, canvas.ellipsoid((12, 6, 3), (11, 17, 10)), GREY_HU)
-    cisterns = np.minimum(canvas.tube(SYLVIAN_FISSURE), canvas.tube(AMBIENT_CISTERN))
-    cisterns = np.minimum(cisterns, canvas.tube(((0, -4, -19, 4), (0, -2, -32, 3), (0, 6, -46, 3))))
-    lateral = np.minimum(canvas.tube(LATERAL, enlarge_mm), canvas.tube(ATRIUM, enlarge_mm))
-    lateral = np.minimum(lateral, canvas.tube(TEMPORAL_HORN, min(enlarge_mm, 10) / 2))
-    widening = np.clip(enlarge_mm / 3, -1, 4)
-    third = canvas.ellipsoid((0, 0, 0), (2.8 + widening, 14, 9))
-    fourth = canvas.ellipsoid((0, 30, -33), (7 + widening / 2, 5 + widening / 2, 11))
-    for wall in (0.7 - np.abs(canvas.x), 1.5 - third, 3 - cisterns, skull[box] + 7):  # septum, then brain between
-        lateral = np.maximum(lateral, wall)
+    _paint(deep, canvas.ellipsoid((12, 6, 3), (11, 17, 10)), GREY_HU)  # the thalami
+    cisterns = np.minimum.reduce([canvas.tube(nodes) for nodes in (SYLVIAN_FISSURE, AMBIENT_CISTERN, PONTINE_CISTERN)])
+    lateral, third, fourth = _ventricles(canvas, enlarge_mm, cisterns, skull[box])
     if Finding.DARK_RIM in findings:
         _paint(deep, np.maximum(lateral - 6, 8 - canvas.z), RIM_HU)
     _paint(deep, np.maximum(cisterns, skull[box]), CSF_HU)
-    lesions = list(_lesions(canvas, lateral, findings))
     _paint(deep, np.minimum(lateral, np.minimum(third, fourth)), CSF_HU)
-    clear = np.ones(canvas.shape, np.float32)
-    for lesion, lesion_hu in lesions:
+    clear = np.ones(canvas.shape, np.float32)  # of blood and the drain
+    for lesion, lesion_hu in _lesions(canvas, lateral, findings):
         _paint(deep, lesion, lesion_hu)
         if lesion_hu > GREY_HU:
             clear *= _inside(-lesion)
@@ -100,6 +94,20 @@ def draw_head(
     shares = [share * clear for share in (*sides, _inside(third), _inside(fourth))]
     head = Volume(hu, np.ones(3), np.array(HEAD_CORNERS[0], float))
     return head, [head.crop(box).with_voxels(share) for share in shares]
+
+
+def _ventricles(
+    canvas: Canvas, enlarge_mm: float, cisterns: np.ndarray, skull: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Both lateral ventricles, the third and the fourth."""
+    widening = np.clip(enlarge_mm / 3, -1, 4)
+    third = canvas.ellipsoid((0, 0, 0), (2.8 + widening, 14, 9))
+    fourth = canvas.ellipsoid((0, 30, -33), (7 + widening / 2, 5 + widening / 2, 11))
+    lateral = np.minimum(canvas.tube(LATERAL, enlarge_mm), canvas.tube(ATRIUM, enlarge_mm))
+    lateral = np.minimum(lateral, canvas.tube(TEMPORAL_HORN, min(enlarge_mm, 10) / 2))
+    for wall in (0.7 - np.abs(canvas.x), 1.5 - third, 3 - cisterns, skull + 7):  # the septum, then brain between
+        lateral = np.maximum(lateral, wall)
+    return lateral, third, fourth
 
 
 def _skull_and_cortex(open_fontanelle: bool) -> tuple[np.ndarray, np.ndarray]:
@@ -125,6 +133,7 @@ def _lesions(canvas: Canvas, lateral: np.ndarray, findings: Collection[Finding])
 
     shapes = {
         Finding.BLOOD: (lambda: np.maximum(lateral, 33 - canvas.y), BLOOD_HU),
+        Finding.FAINT_BLOOD: (lambda: np.maximum(lateral, 33 - canvas.y), FAINT_BLOOD_HU),
         Finding.DRAIN: (lambda: canvas.tube(((30, -32, 57, 1.3), (6, -18, 14, 1.3))), DRAIN_HU),
         Finding.INFARCT: (lambda: beside_ventricle(canvas.ellipsoid((28, -6, 27), (18, 22, 14))), INFARCT_HU),
         Finding.CYST: (lambda: beside_ventricle(canvas.ellipsoid((43, 40, 14), (13, 13, 13))), CSF_HU),

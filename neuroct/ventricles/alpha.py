@@ -43,7 +43,7 @@ def estimate_alpha(scan: Volume, outline: Volume, *, progress: Progress = silent
     if not ventricles.any():
         raise InputError("The outline holds no CSF of this scan. Check that it was drawn on the same series.")
     progress("Fitting the mixture", 0.6)
-    tissues = fit_tissues(scan, head, fluid, ventricles)
+    tissues = fit_tissues(scan, head, fluid, ventricles, rimmed=ventricles)
     pairs = _pixels_across(drawn, scan, part_of(progress, 0.8, 1))
     shares = np.clip(tissues.noisy_shares(scan, pairs), -STRAY_SHARE, 1 + STRAY_SHARE).mean(axis=0)
     slices = pairs[0][0]

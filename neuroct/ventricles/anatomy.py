@@ -7,8 +7,6 @@ narrows, and a wide space goes to one side as a whole even where the prior did n
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse import csgraph
 
 from neuroct.grids import grow, steps_for
 from neuroct.mincut import minimum_cut
@@ -16,8 +14,8 @@ from neuroct.ventricles.corrections import Points, claims_of
 from neuroct.ventricles.fluid import Fluid
 from neuroct.ventricles.head import Head
 from neuroct.ventricles.net import Net, net_of
-from neuroct.ventricles.odds import find_odds
-from neuroct.ventricles.parts import Part
+from neuroct.ventricles.odds import Odds, find_odds
+from neuroct.ventricles.parts import Part, is_lateral
 from neuroct.ventricles.pose import Pose
 from neuroct.ventricles.prior import Prior
 from neuroct.ventricles.warp import find_warp
@@ -30,6 +28,7 @@ MOST_LOG_ODDS, CLAIMED_LOG_ODDS = 3.0, 30.0
 LEAST_SUPPORT, SURE_SUPPORT = 0.06, 0.4
 NARROW, OPEN, VERY_OPEN = 0.6, 0.75, 0.95
 LEAST_CLOT_MM3 = 300.0
+BEYOND_CORE_MM, NEAR_LIKELY_MM = 8.0, 8.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,53 +49,49 @@ class Anatomy:
         sides = (Part.LEFT_LATERAL.value, Part.RIGHT_LATERAL.value)
         return [side for side in sides if np.count_nonzero(self.blood == side) * grid.voxel_mm3 > LEAST_CLOT_MM3]
 
+    def clear_laterals(self, grid: Volume) -> np.ndarray:
+        """The CSF of the lateral ventricles that hold none."""
+        return is_lateral(self.csf) & ~np.isin(self.csf, self.bloody_parts(grid), kind="sort")
+
 
 def find_anatomy(head: Head, fluid: Fluid, pose: Pose, prior: Prior, points: Points) -> Anatomy:
     fullness = np.where(fluid.blood, np.float32(BLOOD_FULLNESS), fluid.share.voxels * fluid.csf)
-    net = net_of(head.hu.with_voxels(fullness), among=grow(head.core, steps_for(head.hu, 8.0)))
+    net = net_of(head.hu.with_voxels(fullness), among=grow(head.core, steps_for(head.hu, BEYOND_CORE_MM)))
     odds = find_odds(net, fluid, find_warp(fluid.landmarks, fluid.trusted, pose, prior), prior)
-    claims = claims_of(points, net, sure=odds.support > SURE_SUPPORT)
-    log_odds = np.where(claims, claims * CLAIMED_LOG_ODDS, np.clip(odds.ventricle, -MOST_LOG_ODDS, MOST_LOG_ODDS))
+    claims = claims_of(points, net, sure=odds.support > SURE_SUPPORT, cysts=odds.spaces.is_cyst)
 
     is_blood = fluid.blood[net.voxels]
-    areas_mm2 = net.areas_mm2 * net.on_edges(net.fullness) ** 3
+    areas_mm2 = net.areas_mm2 * net.on_edges(net.fullness) ** 3  # a membrane only dims its voxels
     areas_mm2[net.crossing(is_blood)] *= CLOT_EDGE
-    amid_wide = net.wideness * np.interp(net.openness, (NARROW, VERY_OPEN), (0, 1)) * ~is_blood * ~odds.is_cyst
-    costs = (CUT_MM + WIDE_CUT_MM * net.on_edges(amid_wide)) * areas_mm2
-    ventricle = _split(net, costs, log_odds, _worth_deciding(net, log_odds))
-    ventricle &= _joined_to(net, ventricle, (odds.support > LEAST_SUPPORT) | (claims > 0))
-
-    is_lateral = _split(net, CUT_MM * areas_mm2, odds.lateral, ventricle)
-    is_left = _split(net, CUT_MM * areas_mm2, odds.left, is_lateral)
+    ventricle = _ventricles(net, areas_mm2, odds, claims, is_blood)
+    lateral = _split(net, CUT_MM * areas_mm2, odds.lateral, among=ventricle)
+    left = _split(net, CUT_MM * areas_mm2, odds.left, among=lateral)
     labels = np.select(
-        [is_left, is_lateral, ventricle & odds.is_fourth, ventricle],
+        [left, lateral, ventricle & odds.is_fourth, ventricle],
         [Part.LEFT_LATERAL, Part.RIGHT_LATERAL, Part.FOURTH, Part.THIRD],
     )
-    border = net.crossing(is_lateral) & net.crossing(ventricle) & net.on_edges(~is_blood & (claims == 0))
-    border &= (net.on_edges(net.openness) > OPEN) | ~net.on_edges(~odds.is_cyst)
+
+    border = net.crossing(lateral) & net.crossing(ventricle) & net.on_edges(~is_blood & (claims == 0))
+    border &= (net.on_edges(net.openness) > OPEN) | ~net.on_edges(~odds.spaces.is_cyst)
     return Anatomy(
         csf=net.painted(labels * ~is_blood),
         blood=net.painted(labels * is_blood),
         open_border_mm2=float(areas_mm2[border].sum()),
-        bulge_ml=np.count_nonzero(is_lateral & odds.is_bulge & (claims == 0)) * net.grid.voxel_mm3 / 1000,
+        bulge_ml=np.count_nonzero(lateral & odds.spaces.is_bulge & (claims == 0)) * net.grid.voxel_mm3 / 1000,
     )
 
 
-def _worth_deciding(net: Net, log_odds: np.ndarray) -> np.ndarray:
-    """Narrow fluid far from any likely ventricle is sulci, and most of the net."""
-    near = grow(net.painted(log_odds > 0), steps_for(net.grid, 8.0))[net.voxels] > 0
-    return near | (net.wideness > 0) | (log_odds > -1)
+def _ventricles(net: Net, areas_mm2: np.ndarray, odds: Odds, claims: np.ndarray, is_blood: np.ndarray) -> np.ndarray:
+    """The cut between the ventricles and all other fluid. Each piece needs some support from the prior or a point."""
+    log_odds = np.where(claims, claims * CLAIMED_LOG_ODDS, np.clip(odds.ventricle, -MOST_LOG_ODDS, MOST_LOG_ODDS))
+    amid_wide = net.wideness * np.interp(net.openness, (NARROW, VERY_OPEN), (0, 1)) * ~(is_blood | odds.spaces.is_cyst)
+    costs = (CUT_MM + WIDE_CUT_MM * net.on_edges(amid_wide)) * areas_mm2
+    # Narrow fluid far from any likely ventricle is sulci, and most of the net.
+    undecided = net.near(log_odds > 0, NEAR_LIKELY_MM) | (net.wideness > 0) | (log_odds > -1)
+    return net.joined_to((odds.support > LEAST_SUPPORT) | (claims > 0), _split(net, costs, log_odds, undecided))
 
 
 def _split(net: Net, costs: np.ndarray, log_odds: np.ndarray, among: np.ndarray) -> np.ndarray:
     """Those of `among` that are better off on the side with positive odds."""
     gains, inner = log_odds * net.fullness * net.grid.voxel_mm3, net.on_edges(among)
     return minimum_cut(net.edges[inner], costs[inner], np.where(among, gains, -np.inf))
-
-
-def _joined_to(net: Net, among: np.ndarray, anchors: np.ndarray) -> np.ndarray:
-    """Whether each node is joined to an anchor through `among`."""
-    edges = net.edges[net.on_edges(among)]
-    graph = sparse.csr_array((np.ones(len(edges), bool), edges.T), shape=(len(among),) * 2)
-    _, pieces = csgraph.connected_components(graph, directed=False)
-    return np.isin(pieces, pieces[anchors & among])

@@ -80,17 +80,19 @@ def _mean(heads: Sequence[LabelledHead], warps: Sequence[Warp], inversions: int)
     total = np.zeros((len(heads[0].shares), *GRID.shape), np.float32)
     for head, warp in zip(heads, warps, strict=True):
         posed_lps = warp.pose.to_patient(points)
-        intracranial, *kinds_of_csf = head.shares
-        total[0] += intracranial.sample(posed_lps) * intracranial.contains(posed_lps)
-        inside = intracranial.sample(posed_lps, order=0) > 0
+        skull, *kinds_of_csf = head.shares
+        total[0] += skull.sample(posed_lps) * skull.contains(posed_lps)
+        inside = skull.sample(posed_lps, order=0) > 0
         source_lps = posed_lps[inside]
         for _ in range(inversions):
             source_lps += INVERSION_DAMPING * (posed_lps[inside] - warp.pose.to_patient(warp.to_prior(source_lps)))
         for mean, share in zip(total[1:], kinds_of_csf, strict=True):
             mean[inside] += share.sample(source_lps)
     symmetric = (total + total[..., ::-1]) / (2 * len(heads))
-    maps = [blur(mean, GRID.spacing_mm, SMOOTHING_MM) for mean in symmetric]
-    return Prior(*maps, *_distances_mm(intracranial=maps[0], lateral=maps[1]))
+    intracranial, lateral, third, fourth, other, wide = (
+        blur(mean, GRID.spacing_mm, SMOOTHING_MM) for mean in symmetric
+    )
+    return Prior(intracranial, lateral, third, fourth, other, wide, *_distances_mm(intracranial, lateral))
 
 
 def _distances_mm(intracranial: np.ndarray, lateral: np.ndarray) -> list[Volume]:

@@ -1,24 +1,23 @@
 """What a clinician must know before trusting the numbers."""
 
 import numpy as np
-from scipy import ndimage
 
-from neuroct.grids import box_of, grow, shrink, steps_for
+from neuroct.grids import grow, steps_for
 from neuroct.ventricles.anatomy import Anatomy
 from neuroct.ventricles.coverage import Coverage
+from neuroct.ventricles.dense_objects import drains_and_vessels_mm
 from neuroct.ventricles.fluid import Fluid
-from neuroct.ventricles.head import SOFT_TISSUE_HU, Head
+from neuroct.ventricles.head import Head
 from neuroct.ventricles.indices import Indices
-from neuroct.ventricles.parts import Part
+from neuroct.ventricles.parts import is_lateral
 from neuroct.ventricles.pose import Pose
 from neuroct.ventricles.prior import GRID, Prior
 from neuroct.volume import Volume
 
 LEAST_BLOOD_ML = 0.5
-DENSE_HU = 1.2 * SOFT_TISSUE_HU[1]
-LEAST_DRAIN_MM, STRAIGHT_MM = 28.0, 2.5
-LEAST_VESSEL_MM, LEAST_VESSELS_MM, FALX_MM = 14.0, 40.0, 8.0
-ARTERIES_BELOW_MM = 15.0  # in the prior; the large arteries lie around the base of the brain
+BESIDE_MM = 4.0
+LEAST_VESSELS_MM = 40.0
+CISTERN = 0.1  # the prior's probability of other CSF in fissures and cisterns, which often read as dark brain
 LEAST_OPEN_BORDER_MM2 = 100.0
 LEAST_DARK_BRAIN_ML, LEAST_BULGE_ML = 3.0, 2.0
 LEAST_LATERAL_ML, MOST_UNEVEN, UNEVEN_ML = 0.5, 2.0, 5.0
@@ -27,16 +26,20 @@ THICKEST_SLICE_MM = 7.5
 
 
 def scan_warnings(
-    scan: Volume, head: Head, fluid: Fluid, pose: Pose, prior: Prior, anatomy: Anatomy, coverage: Coverage
+    scan: Volume,
+    head: Head,
+    fluid: Fluid,
+    pose: Pose,
+    prior: Prior,
+    anatomy: Anatomy,
+    coverage: Coverage,
+    has_dark_rim: bool,
 ) -> tuple[str, ...]:
     grid, voxel_ml = head.hu, head.hu.voxel_mm3 / 1000
-    beside = grow((anatomy.csf | anatomy.blood) > 0, steps_for(grid, 4.0))
-    beside_lateral = grow((anatomy.csf > 0) & (anatomy.csf < Part.THIRD), steps_for(grid, 4.0))
-    dark = pose.to_prior(grid.index_to_lps(np.argwhere(fluid.dark_brain & beside_lateral)))
-    in_brain = GRID.with_voxels(prior.other_csf).sample(dark) < 0.1  # fissures and cisterns often read as dark brain
-    dark_ml = np.count_nonzero(in_brain) * voxel_ml
-    dense = (grid.voxels > DENSE_HU) & shrink(head.intracranial, steps_for(grid, 5.0))
-    drains, vessels_mm = _drains_and_vessels_mm(grid, dense, beside, pose)
+    beside = steps_for(grid, BESIDE_MM)
+    drains, vessels_mm = drains_and_vessels_mm(head, pose, grow((anatomy.csf | anatomy.blood) > 0, beside))
+    dark = pose.to_prior(grid.index_to_lps(np.argwhere(fluid.dark_brain & grow(is_lateral(anatomy.csf), beside))))
+    dark_ml = np.count_nonzero(GRID.with_voxels(prior.other_csf).sample(dark) < CISTERN) * voxel_ml
     blood_ml = np.count_nonzero(anatomy.blood) * voxel_ml
     found = {
         "This looks like a scan with contrast, such as a CTA. Enhancing vessels and plexus narrow the ventricles' "
@@ -52,7 +55,7 @@ def scan_warnings(
         "One lateral ventricle bulges where the other does not. If that space is a cyst or an old infarct, remove "
         'it with a "not ventricle" point.': anatomy.bulge_ml > LEAST_BULGE_ML,
         "Dark brain lies against the ventricles, as in an infarct, oedema or white matter disease. It was left out: "
-        "check the outline there.": dark_ml > LEAST_DARK_BRAIN_ML,
+        "check the outline there.": has_dark_rim or dark_ml > LEAST_DARK_BRAIN_ML,
         f"The slices are {scan.spacing_mm[0]:.0f} mm apart, which is too coarse for the third and fourth ventricles "
         "and the temporal horns.": scan.spacing_mm[0] > THICKEST_SLICE_MM,
     }
@@ -79,27 +82,3 @@ def index_warnings(indices: Indices) -> tuple[str, ...]:
     if indices.evans_index is not None and indices.evans_index < SLIT_EVANS:
         return ("The frontal horns are slits whose tips may be too thin to see, so the Evans index may read low.",)
     return ()
-
-
-def _drains_and_vessels_mm(grid: Volume, dense: np.ndarray, beside: np.ndarray, pose: Pose) -> tuple[int, float]:
-    """Sorts the long dense things in the brain. A drain is straight and reaches a ventricle; the falx is midline.
-
-    What lies mostly in the ventricles is calcified plexus.
-    """
-    if not dense.any():
-        return 0, 0.0
-    box = box_of(dense)
-    labels, _ = ndimage.label(dense[box], np.ones((3, 3, 3)))
-    drains, vessels_mm = 0, 0.0
-    for voxels in ndimage.value_indices(labels, ignore_value=0).values():
-        points_lps = grid.crop(box).index_to_lps(np.transpose(voxels))
-        length_mm = float(np.linalg.norm(np.ptp(points_lps, axis=0)))
-        if length_mm < LEAST_VESSEL_MM:
-            continue
-        thickness_mm = np.linalg.svd(points_lps - points_lps.mean(axis=0), compute_uv=False)[1] / len(points_lps) ** 0.5
-        near, places = beside[box][voxels], pose.to_prior(points_lps)
-        if length_mm > LEAST_DRAIN_MM and thickness_mm < STRAIGHT_MM and near.any():
-            drains += 1
-        elif near.mean() < 0.7 and np.abs(places[:, 0]).max() > FALX_MM and places[:, 2].min() < ARTERIES_BELOW_MM:
-            vessels_mm += length_mm
-    return drains, vessels_mm

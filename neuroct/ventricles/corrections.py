@@ -7,7 +7,6 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from neuroct.errors import InputError
-from neuroct.grids import grow, steps_for
 from neuroct.ventricles.net import Net
 
 SNAP_MM = 4.0
@@ -23,10 +22,11 @@ class Points:
     not_ventricle_lps: np.ndarray
 
 
-def claims_of(points: Points, net: Net, sure: np.ndarray) -> np.ndarray:
+def claims_of(points: Points, net: Net, sure: np.ndarray, cysts: np.ndarray) -> np.ndarray:
     """For each node 1 if it must be ventricle, -1 if it must not, else 0.
 
     A point spreads until it meets a narrows, or the spread of the other kind of point or of a `sure` ventricle.
+    A ventricle point in one of the `cysts` claims all of it.
     """
     for point in points.ventricle_lps:
         if not _nodes_at(net, point[None]):
@@ -38,6 +38,7 @@ def claims_of(points: Points, net: Net, sure: np.ndarray) -> np.ndarray:
         for node in nodes:
             apart_mm = np.linalg.norm(net.points_lps - net.points_lps[node], axis=1)
             claims[_pocket(net, node, [*opponents, *np.flatnonzero(sure & (apart_mm > OVERRULED_MM))])] = claim
+    claims[net.joined_to(claims > 0, among=cysts & (claims >= 0))] = 1
     return claims
 
 
@@ -54,5 +55,5 @@ def _pocket(net: Net, node: int, rivals: list[int]) -> np.ndarray:
     *_, nearest = csgraph.dijkstra(
         graph, directed=False, indices=[node, *rivals], return_predecessors=True, limit=REACH_MM, min_only=True
     )
-    walls = grow(net.painted(nearest == node), steps_for(net.grid, SNAP_MM))[net.voxels] > 0
+    walls = net.near(nearest == node, SNAP_MM)
     return (nearest == node) | (walls & (nearest < 0))

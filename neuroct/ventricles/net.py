@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
 
-from neuroct.grids import grow, shrink
+from neuroct.grids import grow, shrink, steps_for
 from neuroct.separable import blur
 from neuroct.volume import Volume
 
@@ -42,6 +44,18 @@ class Net:
     def crossing(self, chosen: np.ndarray) -> np.ndarray:
         """Whether each edge has one node in the set and one outside it."""
         return np.not_equal(*chosen[self.edges.T])
+
+    def near(self, chosen: np.ndarray, distance_mm: float, through: np.ndarray | None = None) -> np.ndarray:
+        """Whether each node lies within the distance of a chosen one: by any way, or `through` some nodes."""
+        way = None if through is None else self.painted(through) > 0
+        return grow(self.painted(chosen), steps_for(self.grid, distance_mm), way)[self.voxels] > 0
+
+    def joined_to(self, anchors: np.ndarray, among: np.ndarray) -> np.ndarray:
+        """Those of `among` that are joined to an anchor through others of them."""
+        edges = self.edges[self.on_edges(among)]
+        graph = sparse.csr_array((np.ones(len(edges), bool), edges.T), shape=(len(among),) * 2)
+        _, pieces = csgraph.connected_components(graph, directed=False)
+        return np.isin(pieces, pieces[anchors & among])
 
 
 def net_of(fullness: Volume, among: np.ndarray) -> Net:

@@ -2,6 +2,8 @@
 
 from enum import IntEnum
 
+import numpy as np
+
 
 class Part(IntEnum):
     LEFT_LATERAL = 1
@@ -13,3 +15,7 @@ class Part(IntEnum):
     def key(self) -> str:
         """The name under which results list this part."""
         return self.name.lower()
+
+
+def is_lateral(labels: np.ndarray) -> np.ndarray:
+    return (labels == Part.LEFT_LATERAL.value) | (labels == Part.RIGHT_LATERAL.value)

@@ -7,7 +7,7 @@ from scipy import ndimage
 
 from neuroct.errors import InputError
 from neuroct.grids import block_means, box_of
-from neuroct.progress import Progress, silent
+from neuroct.progress import Progress
 from neuroct.separable import apply_each, linear_matrix
 from neuroct.ventricles.slabs import slabs
 from neuroct.volume import Volume
@@ -19,15 +19,9 @@ def coarsened(scan: Volume, block: np.ndarray, stage: str, progress: Progress) -
     return replace(pieces[0], voxels=np.concatenate([piece.voxels for piece in pieces]))
 
 
-def interpolated(coarse: Volume, fine: Volume, stage: str = "", progress: Progress = silent) -> np.ndarray:
+def interpolated(coarse: Volume, fine: Volume) -> np.ndarray:
     """Linear interpolation between grids whose axes are parallel."""
-    values = np.empty(fine.shape, np.float32)
-    for slab in slabs(fine.shape, stage, progress):
-        places = _places(fine.crop(np.s_[slab, :, :]), coarse)
-        first, last = np.clip([np.floor(places[0][0]), np.ceil(places[0][-1])], 0, coarse.shape[0] - 1).astype(int)
-        layers, places[0] = coarse.voxels[first : last + 1], places[0] - first
-        values[slab] = apply_each(list(map(linear_matrix, layers.shape, places)), layers)
-    return values
+    return apply_each(list(map(linear_matrix, coarse.shape, _places(fine, coarse))), coarse.voxels)
 
 
 def labels_on(grid: Volume, labels: Volume) -> np.ndarray:

@@ -13,7 +13,7 @@ from neuroct.ventricles.fluid import Fluid
 from neuroct.ventricles.head import Head
 from neuroct.ventricles.indices import SPANS_OF_INDEX, Indices
 from neuroct.ventricles.mixture import BRAIN, COMPONENTS, CSF, HU, gaussian
-from neuroct.ventricles.outline import Stage
+from neuroct.ventricles.outline import Stage, Stages
 from neuroct.ventricles.parameters import VentricleParameters
 from neuroct.ventricles.partial_volume import mixed_mean_hu, mixed_sd_hu
 from neuroct.ventricles.pose import Pose
@@ -58,10 +58,10 @@ class SliceFit:
 
 @dataclass(frozen=True, eq=False)
 class VentricleResult:
-    """`labels` holds the values of `Part` on a crop of the scan in axial order, and `stages` are masks on its grid.
+    """`labels` holds the values of `Part` on a crop of the scan in axial order.
 
     `volume_ml` sums CSF shares, and `mask_volume_ml` counts the voxels of `labels`. Both are by `Part.key` and "total".
-    `counted` is the mask with its rim.
+    `masks` after each stage, and `counted`, the mask with its rim, are on the grid of the analysis's region.
     """
 
     labels: Volume
@@ -69,9 +69,9 @@ class VentricleResult:
     mask_volume_ml: Mapping[str, float]
     indices: Indices
     warnings: tuple[str, ...]
-    stages: Mapping[Stage, Volume]
     parameters: VentricleParameters
     analysis: Analysis
+    masks: Stages
     counted: np.ndarray
 
     @property
@@ -97,9 +97,15 @@ class VentricleResult:
         return reasons
 
     @cached_property
+    def stages(self) -> Mapping[Stage, Volume]:
+        """The mask after each stage, on the grid of `labels`."""
+        return {stage: self.analysis.region.on_scan(mask) for stage, mask in self.masks.items()}
+
+    @cached_property
     def csf_share(self) -> Volume:
         """The ventricles' CSF in each voxel, 0 to 1, on the grid of `labels`. It sums to the total volume."""
-        return share_map(self.analysis.region.share, self.counted, self.volume_ml["total"])
+        region = self.analysis.region
+        return region.on_scan(share_map(region.share, self.counted, self.volume_ml["total"]).voxels)
 
     def slice_fit(self, point_lps: ArrayLike) -> SliceFit:
         """The fit of the scan's slice that lies nearest to the point."""

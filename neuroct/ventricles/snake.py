@@ -15,6 +15,7 @@ OFFSETS = np.linspace(-1.2, 1.2, 7, dtype=np.float32)  # outwards, in pixels; th
 ITERATIONS = 4
 SPECK_MM = 6.5  # a loop this short is noise, and closes up
 NEIGHBOUR_MM = 1.9  # along the outline, between the points that a point is kept in line with
+RELAXATION = 0.7  # all points move at once, and would overshoot
 STIFFNESS = 0.3  # puts the internal energies, in squared pixels, on the scale of the image force
 
 Force = Callable[[np.ndarray], np.ndarray]
@@ -38,6 +39,7 @@ def trace_outline(mask: np.ndarray) -> Outline:
     across, down = np.flatnonzero(inside[:-1] != inside[1:]), np.flatnonzero(inside[:-width] != inside[width:])
     sides = [across[inside[across]], down[inside[down]], across[~inside[across]] + 1, down[~inside[down]] + width]
     inner, side = np.concatenate(sides), np.repeat(np.arange(4), [len(pixels) for pixels in sides])
+    # Each chain keeps the mask on one hand: it turns in, goes straight on, or turns out.
     ahead = inner + steps[(side + 1) % 4]
     goes_on = inside[ahead]
     turns_out = goes_on & inside[ahead + steps[side]]
@@ -55,32 +57,46 @@ def across_edges(values: np.ndarray) -> np.ndarray:
 def smooth_outline(mask: np.ndarray, pixel_mm: float, force: Force, parameters: VentricleParameters) -> np.ndarray:
     """A pixel changes sides when the points beside it have, on average, passed its centre."""
     outline = trace_outline(mask)
+    offsets = _settled_offsets(outline, mask.shape, round(NEIGHBOUR_MM / pixel_mm), force, parameters)
+    specks, inwards = _specks(outline, round(SPECK_MM / pixel_mm))
+    offsets[specks] = inwards
+    smoothed = mask.copy()
+    smoothed.ravel()[_passed(outline.inner, -offsets)] = False
+    smoothed.ravel()[_passed(outline.outer, offsets)] = True
+    return smoothed
+
+
+def _settled_offsets(
+    outline: Outline, shape: tuple[int, ...], stride: int, force: Force, parameters: VentricleParameters
+) -> np.ndarray:
+    """Each point's offset of least energy. Its neighbours lie `stride` points before and after it."""
     inner, outer, after = outline.inner, outline.outer, outline.following
-    for _ in range(round(NEIGHBOUR_MM / pixel_mm) - 1):
+    for _ in range(stride - 1):
         after = outline.following[after]
     before = np.empty_like(after)
     before[after] = np.arange(len(after))
-    pull = np.float32(parameters.image_force) * force(np.stack([2 * inner - outer, inner, outer, 2 * outer - inner]))
-    rows, columns = np.divmod(inner % mask[0].size, mask.shape[2])
+    rows, columns = np.divmod(inner % (shape[1] * shape[2]), shape[2])
     edges = (columns + 1j * rows).astype(np.complex64) + outline.normals / 2
+
     # Both internal energies are parabolas in a point's offset, and so is their sum.
     continuity, curvature = 2 * STIFFNESS * parameters.continuity, 6 * STIFFNESS * parameters.curvature
-    fixed = (continuity + curvature) * OFFSETS[:, None] ** 2 - pull
+    pull = np.float32(parameters.image_force) * force(np.stack([2 * inner - outer, inner, outer, 2 * outer - inner]))
+    fixed_energy = (continuity + curvature) * OFFSETS[:, None] ** 2 - pull
     offsets = np.zeros(len(inner), np.float32)
     for _ in range(ITERATIONS):
         points = edges + offsets * outline.normals
         near = points[before] + points[after]
         even, straight = near / 2, (4 * near - points[before[before]] - points[after[after]]) / 6
         lean = ((continuity * (even - edges) + curvature * (straight - edges)) * outline.normals.conj()).real
-        best = OFFSETS[(fixed - 2 * OFFSETS[:, None] * lean).argmin(axis=0)]
-        offsets += (best - offsets) * np.float32(0.7)  # all points move at once, and would overshoot
-    specks, inwards = _specks(outline, round(SPECK_MM / pixel_mm))
-    offsets[specks] = inwards
-    smoothed = mask.copy()
-    for pixels, passed, side in ((inner, -offsets, False), (outer, offsets, True)):
-        layer, member = np.unique(pixels, return_inverse=True)
-        smoothed.ravel()[layer[np.bincount(member, passed - 0.5) > 0]] = side
-    return smoothed
+        best = OFFSETS[(fixed_energy - 2 * OFFSETS[:, None] * lean).argmin(axis=0)]
+        offsets += RELAXATION * (best - offsets)
+    return offsets
+
+
+def _passed(pixels: np.ndarray, towards: np.ndarray) -> np.ndarray:
+    """Those of the points' pixels whose centre they have, on average, moved past."""
+    layer, member = np.unique(pixels, return_inverse=True)
+    return layer[np.bincount(member, towards - 0.5) > 0]
 
 
 def _specks(outline: Outline, most_edges: int) -> tuple[np.ndarray, np.ndarray]:

@@ -11,8 +11,9 @@ from neuroct.ventricles.slabs import slab_boxes, slabs
 from neuroct.volume import Volume
 
 RIM_MM = 1.4
+LEAST_ERASED_MM = 0.9  # half the width of a piece that was rubbed out
 NOISE_SHARE = 0.25  # shares are counted this far beyond 0 and 1, so that noise cancels but a calcification does not
-BONE_HU = (400, 1400)
+BONE_HU, BONE_WITHIN_MM = (400, 1400), 3.0
 
 
 def with_rim(labels: Volume) -> np.ndarray:
@@ -31,7 +32,7 @@ def counted_after_edit(region: Region, edited: Volume, automatic: np.ndarray) ->
     A tighter outline leaves the wall's CSF in the rim, but a piece that was rubbed out must not come back through it.
     """
     drawn, wall = edited.voxels > 0, _in_plane(edited, RIM_MM)
-    erased = grow(shrink((automatic > 0) & ~drawn, _in_plane(edited, 0.9)), 2 * wall)
+    erased = grow(shrink((automatic > 0) & ~drawn, _in_plane(edited, LEAST_ERASED_MM)), 2 * wall)
     repainted = edited.voxels * (edited.voxels != region.territory)
     new_rim = grow(grow(repainted, wall), (1, 0, 0)) * ~region.foreign
     rim = np.where(new_rim > 0, new_rim, region.territory * with_rim(edited))
@@ -52,7 +53,7 @@ def share_map(share: Volume, counted: np.ndarray, volume_ml: float) -> Volume:
     """The nearest map with values from 0 to 1 that sums to the volume. Plain clipping would keep half of the noise."""
     measured = share.voxels[counted]
     low, high = -1.0, 1.0
-    for _ in range(16):
+    for _ in range(16):  # bisection
         shift = (low + high) / 2
         shares = np.clip(measured - shift, 0, 1)
         low, high = (shift, high) if shares.sum() * share.voxel_mm3 > 1000 * volume_ml else (low, shift)
@@ -62,14 +63,17 @@ def share_map(share: Volume, counted: np.ndarray, volume_ml: float) -> Volume:
 
 
 def mask_volumes_ml(labels: Volume) -> dict[str, float]:
-    return _by_part(np.array([np.count_nonzero(labels.voxels == part.value) for part in Part]) * labels.voxel_mm3)
+    counts = np.zeros(len(Part))
+    for slab in slabs(labels.shape):
+        counts += [np.count_nonzero(labels.voxels[slab] == part.value) for part in Part]
+    return _by_part(counts * labels.voxel_mm3)
 
 
 def intracranial_volume_ml(head: Head, fluid: Fluid) -> float:
     """Voxels at the inner table count by their share of soft tissue, against the bone just beyond them."""
     hu, inner = head.hu.voxels, shrink(head.intracranial, 1)
     edge = grow(head.intracranial, 1) & ~inner
-    bone_hu = np.clip(grow(hu, steps_for(head.hu, 3.0))[edge], *BONE_HU)
+    bone_hu = np.clip(grow(hu, steps_for(head.hu, BONE_WITHIN_MM))[edge], *BONE_HU)
     shares = np.clip((bone_hu - hu[edge]) / (bone_hu - fluid.brain_hu), 0, 1)
     return float(np.count_nonzero(inner) + shares.sum()) * head.hu.voxel_mm3 / 1000
 

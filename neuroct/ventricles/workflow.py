@@ -11,7 +11,7 @@ from neuroct.ventricles.anatomy import find_anatomy
 from neuroct.ventricles.cautions import index_warnings, scan_warnings, volume_warnings
 from neuroct.ventricles.corrections import Points
 from neuroct.ventricles.coverage import find_coverage
-from neuroct.ventricles.fluid import find_fluid, with_stained_csf
+from neuroct.ventricles.fluid import find_fluid, with_settled_blood, with_stained_csf
 from neuroct.ventricles.head import find_head
 from neuroct.ventricles.indices import Indices
 from neuroct.ventricles.outline import Stage, Stages, outline_stages
@@ -19,7 +19,7 @@ from neuroct.ventricles.parameters import VentricleParameters
 from neuroct.ventricles.parts import Part
 from neuroct.ventricles.pose import find_pose
 from neuroct.ventricles.prior import Prior, load_prior
-from neuroct.ventricles.region import region_around
+from neuroct.ventricles.region import Region, region_around
 from neuroct.ventricles.regrid import corners_lps, cropped_to_labels, labels_on
 from neuroct.ventricles.result import Analysis, VentricleResult
 from neuroct.ventricles.spans import place_calipers
@@ -31,6 +31,7 @@ from neuroct.ventricles.volumes import (
     share_volumes_ml,
     with_rim,
 )
+from neuroct.ventricles.walls import caliper_walls
 from neuroct.volume import Volume
 
 DEFAULTS = VentricleParameters()
@@ -54,6 +55,7 @@ def measure_ventricles(
 
     progress("Finding the head's pose", 0.25)
     pose = find_pose(fluid.landmarks, fluid.trusted, head.intracranial, head.core, prior)
+    fluid = with_settled_blood(head, fluid, pose)
     progress("Telling ventricles from cisterns", 0.4)
     anatomy = find_anatomy(head, fluid, pose, prior, points)
     if anatomy.bloody_parts(head.hu):
@@ -64,16 +66,16 @@ def measure_ventricles(
         raise InputError("No ventricle was found in this scan. If it shows one, place a ventricle point in it.")
 
     progress("Fitting each slice's mixture", 0.6)
-    tissues = fit_tissues(scan, head, fluid, anatomy.csf > 0)
-    region = region_around(scan, fluid, anatomy, tissues, progress=part_of(progress, 0.65, 0.8))
+    tissues = fit_tissues(scan, head, fluid, anatomy.csf > 0, rimmed=anatomy.clear_laterals(head.hu))
+    region = region_around(scan, head, fluid, anatomy, tissues, progress=part_of(progress, 0.65, 0.8))
     stages = outline_stages(region, DEFAULTS, part_of(progress, 0.8, 0.9))
 
     progress("Measuring", 0.9)
-    walls = region.share.with_voxels(region.territory * stages[Stage.SNAKE])  # calipers end there, whatever alpha is
-    indices = place_calipers(scan, head, pose, walls, anatomy.blood)
+    labels, counted = _labels_and_rim(region, stages)  # calipers end there, whatever alpha is
+    indices = place_calipers(scan, head, pose, caliper_walls(labels, region.share.voxels, counted), anatomy.blood)
     coverage = find_coverage(scan, head, pose, prior, anatomy)
     skull_ml = intracranial_volume_ml(head, fluid) if coverage.whole_skull else None
-    warnings = scan_warnings(scan, head, fluid, pose, prior, anatomy, coverage)
+    warnings = scan_warnings(scan, head, fluid, pose, prior, anatomy, coverage, tissues.has_dark_rim)
     analysis = Analysis(scan, head, fluid, pose, anatomy, coverage, tissues, region, indices, skull_ml, warnings)
     if parameters != DEFAULTS:
         stages = outline_stages(region, parameters, part_of(progress, 0.92, 0.96))
@@ -89,25 +91,30 @@ def with_parameters(result: VentricleResult, parameters: VentricleParameters) ->
 def with_labels(result: VentricleResult, labels: Volume) -> VentricleResult:
     """Measure labels that the user has edited, on any grid. Values that are not those of `Part` are ignored."""
     labels = cropped_to_labels(labels)
-    parts = sum((labels.voxels == part.value) * np.uint8(part) for part in Part)
+    parts = np.select([labels.voxels == part.value for part in Part], list(map(np.uint8, Part)), np.uint8(0))
     labels = cropped_to_labels(labels.with_voxels(parts))
     old, corners = result.analysis, corners_lps(labels)
     region = old.region
-    if not region.share.contains(corners).all():
-        region = region_around(old.scan, old.fluid, old.anatomy, old.tissues, corners)
-    edited = region.share.with_voxels(labels_on(region.share, labels))
-    if not edited.voxels.any():
+    if not region.scan.contains(corners).all():
+        region = region_around(old.scan, old.head, old.fluid, old.anatomy, old.tissues, corners)
+    drawn = region.scan.with_voxels(labels_on(region.scan, labels))
+    if not drawn.voxels.any():
         raise InputError("The segmentation lies outside the scan. Check that it was drawn on the same series.")
-    stages = outline_stages(region, result.parameters)
-    indices = place_calipers(old.scan, old.head, old.pose, edited, old.anatomy.blood)
+    edited, stages = region.share.with_voxels(labels_on(region.share, drawn)), outline_stages(region, result.parameters)
     counted = counted_after_edit(region, edited, region.territory * stages[Stage.SNAKE])
-    return _measured(replace(old, region=region), result.parameters, stages, edited, counted, indices)
+    walls = caliper_walls(edited, region.share.voxels, counted)
+    indices = place_calipers(old.scan, old.head, old.pose, walls, old.anatomy.blood)
+    return _measured(replace(old, region=region), result.parameters, stages, drawn, counted, indices)
+
+
+def _labels_and_rim(region: Region, stages: Stages) -> tuple[Volume, np.ndarray]:
+    labels = region.share.with_voxels(region.territory * stages[Stage.SNAKE])
+    return labels, region.territory * with_rim(labels)
 
 
 def _outlined(analysis: Analysis, parameters: VentricleParameters, stages: Stages) -> VentricleResult:
-    region = analysis.region
-    labels = region.share.with_voxels(region.territory * stages[Stage.SNAKE])
-    return _measured(analysis, parameters, stages, labels, region.territory * with_rim(labels), analysis.indices)
+    labels, counted = _labels_and_rim(analysis.region, stages)
+    return _measured(analysis, parameters, stages, analysis.region.on_scan(labels.voxels), counted, analysis.indices)
 
 
 def _measured(
@@ -125,8 +132,8 @@ def _measured(
         mask_volume_ml=mask_volumes_ml(labels),
         indices=indices,
         warnings=analysis.warnings + volume_warnings(volume_ml) + index_warnings(indices),
-        stages={stage: labels.with_voxels(mask) for stage, mask in stages.items()},
         parameters=parameters,
         analysis=analysis,
+        masks=stages,
         counted=counted > 0,
     )

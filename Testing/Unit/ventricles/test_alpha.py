@@ -6,6 +6,7 @@ import pytest
 from neuroct.errors import InputError
 from neuroct.grids import grow
 from neuroct.ventricles import Stage, VentricleParameters, estimate_alpha, measure_ventricles, with_parameters
+from neuroct.ventricles.regrid import labels_on
 from Testing.Unit.ventricles.heads import measured
 
 
@@ -59,7 +60,7 @@ def test_the_share_map_is_the_true_share_and_sums_to_the_volume():
     share = result.csf_share
     assert (share.voxels.min(), share.voxels.max()) == (0, 1)
     assert share.voxels.sum() * share.voxel_mm3 / 1000 == pytest.approx(result.volume_ml["total"], rel=1e-3)
-    true = phantom.csf_share.voxels[result.analysis.region.box]
+    true = labels_on(share, phantom.csf_share)
     assert np.abs(share.voxels - true)[true > 0.1].mean() < 0.08
 
 

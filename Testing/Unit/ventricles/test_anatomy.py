@@ -85,6 +85,25 @@ def test_blood_and_a_drain_are_not_csf_and_draw_warnings():
     assert result.indices.calipers[Span.OCCIPITAL_HORNS].length_mm == pytest.approx(67, abs=3)
 
 
+def test_faint_blood_that_has_settled_is_found_and_the_calipers_span_it():
+    phantom, result = measured(findings=(Finding.FAINT_BLOOD,))
+    assert warns_of(result, "blood")
+    assert result.volume_ml["total"] == pytest.approx(phantom.volume_ml["total"], rel=0.06)
+    assert result.indices.calipers[Span.OCCIPITAL_HORNS].length_mm == pytest.approx(67, abs=3)
+
+
+def test_enlarged_horns_are_followed_beyond_the_prior():
+    phantom, result = measured(enlarge_mm=14.0)
+    assert result.volume_ml["total"] == pytest.approx(phantom.volume_ml["total"], rel=0.03)
+
+
+def test_the_caliper_follows_slit_horns_beyond_the_mask():
+    _, result = measured(enlarge_mm=-3.0)
+    points_lps = result.labels.index_to_lps(np.argwhere(result.labels.voxels))
+    mask_span_mm = np.ptp(points_lps[points_lps[:, 1] < -14, 0]) + result.labels.spacing_mm[2]
+    assert mask_span_mm + 1.5 < result.indices.calipers[Span.FRONTAL_HORNS].length_mm < 27
+
+
 def test_an_infarct_a_cyst_and_a_bridged_cistern_are_left_out():
     phantom, result = measured(findings=(Finding.INFARCT, Finding.CYST, Finding.BRIDGE), slice_mm=2.5)
     assert [label_at(result, point) for point in ((28, -6, 27), (43, 40, 14), (0, 30, -4))] == [0, 0, 0]
@@ -92,19 +111,32 @@ def test_an_infarct_a_cyst_and_a_bridged_cistern_are_left_out():
     assert result.volume_ml["total"] == pytest.approx(phantom.volume_ml["total"], rel=0.08)
 
 
-def test_a_dark_rim_is_left_out_with_a_warning():
-    phantom, result = measured(findings=(Finding.DARK_RIM,), enlarge_mm=5.0, slice_mm=2.5)
-    assert dice(result, phantom.labels) > 0.94
-    assert result.volume_ml["total"] == pytest.approx(phantom.volume_ml["total"], rel=0.08)
+@pytest.mark.parametrize(
+    ("options", "least_dice"), [({}, 0.89), ({"enlarge_mm": 5.0, "slice_mm": 2.5}, 0.94)], ids=["small", "enlarged"]
+)
+def test_a_dark_rim_is_left_out_with_a_warning(options, least_dice):
+    phantom, result = measured(findings=(Finding.DARK_RIM,), **options)
+    assert dice(result, phantom.labels) > least_dice
+    assert result.volume_ml["total"] == pytest.approx(phantom.volume_ml["total"], rel=0.05)
     assert warns_of(result, "Dark brain")
+
+
+def with_lesion(scan, lesion_hu):
+    """One of over 80 ml that takes away the left lateral ventricle's wall."""
+    points_lps = scan.index_to_lps(np.moveaxis(np.indices(scan.shape), 0, -1))
+    lesion = (np.linalg.norm((points_lps - (36, 0, 22)) / (26, 36, 24), axis=-1) < 1) & (scan.voxels < 60)
+    assert np.count_nonzero(lesion) * scan.voxel_mm3 > 80_000
+    return scan.with_voxels(np.where(lesion, np.minimum(scan.voxels, lesion_hu), scan.voxels))
 
 
 def test_a_cavity_that_opens_widely_into_a_ventricle_is_cut_off_with_a_warning():
     phantom, normal = measured()
-    scan = phantom.scan
-    points_lps = scan.index_to_lps(np.moveaxis(np.indices(scan.shape), 0, -1))
-    cavity = (np.linalg.norm((points_lps - (36, 0, 22)) / (26, 36, 24), axis=-1) < 1) & (scan.voxels < 60)
-    result = measure_ventricles(scan.with_voxels(np.where(cavity, 8, scan.voxels)))
-    assert np.count_nonzero(cavity) * scan.voxel_mm3 > 80_000
-    assert result.volume_ml["total"] < normal.volume_ml["total"] + 10
+    result = measure_ventricles(with_lesion(phantom.scan, 8))
+    assert result.volume_ml["total"] == pytest.approx(normal.volume_ml["total"], abs=3)
     assert warns_of(result, "another CSF space")
+
+
+def test_an_old_infarct_that_is_nearly_as_dark_as_csf_is_left_out():
+    phantom, normal = measured()
+    result = measure_ventricles(with_lesion(phantom.scan, 15))
+    assert result.volume_ml["total"] == pytest.approx(normal.volume_ml["total"], abs=3)

@@ -4,7 +4,15 @@ import pytest
 from neuroct.errors import InputError
 from neuroct.phantoms.head import Finding
 from neuroct.progress import Cancelled
-from neuroct.ventricles import SPANS_OF_INDEX, VentricleParameters, measure_ventricles
+from neuroct.ventricles import (
+    SPANS_OF_INDEX,
+    Stage,
+    VentricleParameters,
+    estimate_alpha,
+    measure_ventricles,
+    with_labels,
+)
+from neuroct.volume import Volume
 from Testing.Unit.ventricles.heads import dice, measured, warns_of
 
 
@@ -38,6 +46,22 @@ def test_part_of_a_head_is_segmented_and_called_partial(box):
     assert missing
     assert (result.intracranial_volume_ml, result.intracranial_share) == (None, None)
     assert set(result.unmeasured) == missing | {"intracranial_volume_ml", "intracranial_share"}
+
+
+def test_very_small_pixels_give_the_same_result_on_the_scans_own_grid():
+    phantom, usual = measured()
+    voxels = phantom.scan.voxels.repeat(4, axis=1).repeat(4, axis=2)
+    scan = Volume(voxels, phantom.scan.spacing_mm / (1, 4, 4), phantom.scan.index_to_lps((0, -3 / 8, -3 / 8)))
+    stages = []
+    result = measure_ventricles(scan, progress=lambda stage, _: stages.append(stage))
+    assert stages.count("Finding the head") > 5
+    assert result.volume_ml["total"] == pytest.approx(usual.volume_ml["total"], rel=0.02)
+    assert dice(result, phantom.labels) > 0.92
+    assert result.labels.spacing_mm == pytest.approx(scan.spacing_mm)
+    assert np.array_equal(result.stages[Stage.SNAKE].voxels, result.labels.voxels > 0)
+    assert result.csf_share.voxels.sum() * scan.voxel_mm3 / 1000 == pytest.approx(result.volume_ml["total"], rel=1e-3)
+    assert with_labels(result, result.labels).volume_ml == pytest.approx(result.volume_ml)
+    assert estimate_alpha(scan, phantom.labels).alpha == pytest.approx(0.5, abs=0.05)
 
 
 def test_slices_above_the_ventricles_are_refused():
