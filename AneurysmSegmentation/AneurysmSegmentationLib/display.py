@@ -1,31 +1,32 @@
 """The surfaces, and which aneurysm's markups are on show."""
 
+from functools import reduce
 from typing import Any
 
 import slicer
 
+from AneurysmSegmentationLib.layering import lifted, tucked_under
 from AneurysmSegmentationLib.markups import PARTS, is_neck
 from AneurysmSegmentationLib.sacs import CALIPER_KEYS, CURVE, PLANE, Sac, read_sacs
+from neuroct.aneurysm import AneurysmResult
 from neuroct.aneurysm.sac import Aneurysm
-from neuroct.aneurysm.sac.triangles import unit, vertex_area_vectors
 from neuroct.mesh import Mesh
 from neuroct.scene.case import Case
 from neuroct.scene.models import write_mesh
 from neuroct.segments import VESSELS, Segment, sac_segment
 
-_LIFT_MM = 0.002  # a sac is drawn this far outside the lumen, or the two colours would flicker through each other
 _HANDLE_SCALE, _NO_HANDLE_SCALE = 2.6, 0.01
 
 
-def write_lumen(case: Case, lumen: Mesh) -> None:
-    _write_model(case, "lumen", lumen, VESSELS)
+def write_lumen(case: Case, result: AneurysmResult) -> None:
+    is_joined = len(result.regions) > 1
+    sacs = [aneurysm.sac for aneurysm in result.aneurysms if aneurysm.sac and is_joined]
+    _write_model(case, "lumen", reduce(tucked_under, sacs, result.lumen), VESSELS)
 
 
 def write_sac(case: Case, sac: Sac, number: int, aneurysm: Aneurysm) -> None:
     if aneurysm.sac:
-        wall = aneurysm.sac
-        lifted = Mesh(wall.points_lps + _LIFT_MM * unit(vertex_area_vectors(wall)), wall.triangles)
-        _write_model(case, sac.role("sac"), lifted, sac_segment(number))
+        _write_model(case, sac.role("sac"), lifted(aneurysm.sac), sac_segment(number))
     else:
         case.remove(sac.role("sac"))
 

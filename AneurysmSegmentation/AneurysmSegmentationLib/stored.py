@@ -71,7 +71,7 @@ def store_run(case: Case, run: Run, *, segmentation_edited: bool, keep_correctio
             sac.automatic = aneurysm.values
     _store_inputs(case, run, segmentation_edited)
     if run.source.file:  # a model from elsewhere shows itself
-        display.write_lumen(case, run.result.lumen)
+        display.write_lumen(case, run.result)
     maps.update_maps(case, run.result)
     retire_clicks(case)
     shown = Shown(run, case.get("stamp"))

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from vtkmodules.vtkFiltersCore import vtkImplicitPolyDataDistance
 
 from AneurysmSegmentationLib.logic import AneurysmSegmentationLogic
 from AneurysmSegmentationLib.sacs import CALIPER_KEYS
@@ -62,3 +63,14 @@ def test_a_lumen_from_elsewhere_is_measured_and_survives_saving(scene, logic, sc
     assert sizes(entry) == pytest.approx(sizes(first(logic, scan)), rel=0.1)
     loaded = AneurysmSegmentationLogic(saved_and_loaded(scene, tmp_path))
     assert raise_plane(loaded, loaded.scene.GetFirstNodeByName("Elsewhere"), 1)["depth_mm"] < entry["depth_mm"] - 0.8
+
+
+def test_a_lumen_of_two_clicks_does_not_show_through_the_sacs(logic, scan):
+    click(logic, scan, SACS_LPS[1])
+    lumen, sac = read_mesh(logic.case(scan).find("lumen")), read_mesh(logic.node(scan, 1, "sac"))
+    centres = lumen.points_lps[lumen.triangles].mean(axis=1)
+    dome = centres[(np.linalg.norm(centres, axis=1) < WIDTHS_MM[0]) & (centres[:, 2] > 0)]
+    outside = vtkImplicitPolyDataDistance()
+    outside.SetInput(sac.to_polydata())
+    heights_mm = [outside.EvaluateFunction(point) for point in dome]
+    assert -0.1 < min(heights_mm) < max(heights_mm) < 0
