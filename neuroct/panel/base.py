@@ -68,6 +68,7 @@ class CasePanel(ScriptedLoadableModuleWidget, VTKObservationMixin):
         logic = slicer.app.applicationLogic()
         self.addObserver(logic.GetInteractionNode(), "ModifiedEvent", self.request_refresh)
         self.addObserver(logic.GetSelectionNode(), "ModifiedEvent", self.request_refresh)
+        self.request_refresh()  # Reload does not call `enter`
 
     def enter(self) -> None:
         self.refresh_now()
