@@ -24,21 +24,23 @@ def find_settled_blood(head: Head, brain_hu: float, pose: Pose) -> np.ndarray:
 
     A mass that is as dense as a clot is left out: it may lie in the brain.
     """
-    smooth_hu = blur(np.clip(head.hu.voxels, *SOFT_TISSUE_HU), head.hu.spacing_mm, SETTLED_SIGMA_MM)
-    excess_hu = smooth_hu - brain_hu
+    excess_hu = blur(np.clip(head.hu.voxels, *SOFT_TISSUE_HU), head.hu.spacing_mm, SETTLED_SIGMA_MM) - brain_hu
     dense = _masses(head, head.core & (excess_hu > SETTLED_ABOVE_BRAIN_HU))
-    left_mm, back_mm, up_mm = pose.to_prior(head.hu.index_to_lps(np.argwhere(dense))).T
-    dense[dense.nonzero()] = (
-        (back_mm > BEHIND_THALAMI_MM) & (np.abs(left_mm) > BESIDE_FALX_MM) & (up_mm > ABOVE_TENTORIUM_MM)
-    )
-    if dense.any():
-        box = box_of(dense)
-        pieces = ndimage.label(dense[box])[0][dense[box]]
-        sizes, sums_hu = np.bincount(pieces)[pieces], np.bincount(pieces, excess_hu[dense])[pieces]
-        dense[dense.nonzero()] = (sizes * head.hu.voxel_mm3 > LEAST_SETTLED_MM3) & (
-            sums_hu / sizes < CLOT_ABOVE_BRAIN_HU
-        )
+    voxels = dense.nonzero()
+    dense[voxels] = _is_occipital(pose.to_prior(head.hu.index_to_lps(np.transpose(voxels))))
+    if not dense.any():
+        return dense
+    box, voxels = box_of(dense), dense.nonzero()
+    pieces = ndimage.label(dense[box])[0][dense[box]]
+    sizes, sums_hu = np.bincount(pieces), np.bincount(pieces, excess_hu[voxels])
+    is_layer = (sizes * head.hu.voxel_mm3 > LEAST_SETTLED_MM3) & (sums_hu < sizes * CLOT_ABOVE_BRAIN_HU)
+    dense[voxels] = is_layer[pieces]
     return dense
+
+
+def _is_occipital(places: np.ndarray) -> np.ndarray:
+    left_mm, back_mm, up_mm = places.T
+    return (back_mm > BEHIND_THALAMI_MM) & (np.abs(left_mm) > BESIDE_FALX_MM) & (up_mm > ABOVE_TENTORIUM_MM)
 
 
 def _masses(head: Head, dense: np.ndarray) -> np.ndarray:

@@ -46,7 +46,7 @@ def scan_warnings(
         "outline: measure on a scan without contrast.": vessels_mm > LEAST_VESSELS_MM,
         "The scan does not show all of the ventricles, so the volumes are partial, and the calipers "
         "may miss the widest level.": not coverage.whole_ventricles,
-        f"There seems to be blood in the ventricles, {blood_ml:.0f} ml or more. It is not counted in the volumes, "
+        f"There seems to be blood in the ventricles, roughly {blood_ml:.0f} ml. It is not counted in the volumes, "
         "but the calipers span it. Check both.": blood_ml > LEAST_BLOOD_ML,
         "There seems to be a drain or shunt in the ventricles. It is not counted as CSF, and its streaks may "
         "disturb the outline.": drains > 0,

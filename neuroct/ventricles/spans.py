@@ -45,7 +45,7 @@ def place_calipers(scan: Volume, head: Head, pose: Pose, labels: Volume, blood: 
 
 
 def _limits_of_horns(pose: Pose, third: np.ndarray, voxel_mm3: float) -> tuple[float, float, float]:
-    """The frontal horns lie in front of the first and above the second, and the occipital horns behind the third."""
+    """Three planes: frontal horns lie before `front` and above `floor`, and occipital horns behind the last."""
     _, middle, floor = pose.to_patient(np.zeros(3)) @ pose.rotation.T
     front = middle - THIRD_AHEAD_MM / pose.scales[1]
     if len(third) * voxel_mm3 > LEAST_THIRD_MM3:  # its front wall is too thin to see, so it may run on

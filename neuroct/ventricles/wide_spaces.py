@@ -9,14 +9,15 @@ import numpy as np
 from scipy import spatial
 
 from neuroct.grids import steps_for
-from neuroct.ventricles.fluid import Fluid
+from neuroct.ventricles.fluid import MOST_SHARE, Fluid
 from neuroct.ventricles.net import Net
 from neuroct.ventricles.prior import Prior
 from neuroct.ventricles.warp import Warp
 
 FADE_MM = 3.0  # over which a ventricle becomes unlikely beyond its expected wall
 SAMPLE_MM, SHELL_MM, FILLED_SHELL, MOST_UNEVEN_MM = 4.0, 2.0, 0.35, 6.0
-MOSTLY_CSF, SURFACE_MM = 0.6, 5.0
+MOST_LIFT_MM = 12.0  # the warp is slow to apply, and is left out for what it could not lift high enough
+SURFACE_MM = 5.0
 POSSIBLE, LIKELY = 0.1, 0.5  # the prior's probability of a lateral ventricle
 SAME_WALL_MM, NEAR_TWIN_MM, HORN_TWIN_MM, FAR_TWIN_MM = 2.0, 4.0, 8.0, 12.0  # from a mirror image to its twin
 CYST_OPENNESS, CYST_REACH_MM, LEAST_CYST_MM3 = 0.9, 40.0, 400.0
@@ -64,9 +65,9 @@ def _enlargements_mm(fluid: Fluid, warp: Warp, prior: Prior) -> np.ndarray:
     """How far CSF fills the shells around the prior's left and right lateral ventricle, above the basal cisterns."""
     samples = tuple(np.s_[::step] for step in steps_for(fluid.share, SAMPLE_MM))
     share = fluid.share.crop(samples)
-    is_csf = ((share.voxels > MOSTLY_CSF) & fluid.csf[samples]).ravel()
+    is_csf = ((share.voxels > MOST_SHARE) & fluid.csf[samples]).ravel()
     points_lps = share.index_to_lps(np.indices(share.shape).reshape(3, -1).T)
-    upper = warp.pose.to_prior(points_lps)[:, 2] > -FAR_TWIN_MM  # the warp is dear, and lifts nothing farther
+    upper = warp.pose.to_prior(points_lps)[:, 2] > -MOST_LIFT_MM
     places, excess = warp.to_prior(points_lps[upper]), is_csf[upper] - FILLED_SHELL
     counted = (places[:, 2] > 0) & (prior.beyond_skull_mm.sample(places) < -SURFACE_MM)
     shells = np.ceil(prior.beyond_lateral_mm.sample(places) / SHELL_MM).astype(int)

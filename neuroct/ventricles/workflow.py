@@ -71,7 +71,7 @@ def measure_ventricles(
     stages = outline_stages(region, DEFAULTS, part_of(progress, 0.8, 0.9))
 
     progress("Measuring", 0.9)
-    labels, counted = _labels_and_rim(region, stages)  # calipers end there, whatever alpha is
+    labels, counted = _labels_and_rim(region, stages)  # calipers use the default outline, whatever alpha is
     indices = place_calipers(scan, head, pose, caliper_walls(labels, region.share.voxels, counted), anatomy.blood)
     coverage = find_coverage(scan, head, pose, prior, anatomy)
     skull_ml = intracranial_volume_ml(head, fluid) if coverage.whole_skull else None
