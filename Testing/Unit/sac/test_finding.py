@@ -4,9 +4,12 @@ from scipy.spatial.transform import Rotation
 from vtkmodules.vtkFiltersCore import vtkQuadricDecimation
 
 from neuroct.aneurysm.sac import find_aneurysm
+from neuroct.aneurysm.sac.outlets import outlets_of
 from neuroct.errors import InputError
 from neuroct.mesh import Mesh
+from neuroct.phantoms.solids import balls, empty_cube
 from neuroct.quantity import SAC_QUANTITIES
+from neuroct.surface import surface_around
 from Testing.Unit.sac.shapes import ORIGIN, artery, ball, lumen, main_values, sidewall, spindle, tube
 
 SAC_ON_ARTERY = ball(3), artery(1.6, 3.7)  # the solids of sidewall()
@@ -245,3 +248,18 @@ def test_a_sac_with_several_lobes_draws_a_warning():
     aneurysm = find_aneurysm(lumen(*SAC_ON_ARTERY, *lobes), ORIGIN)
     assert aneurysm.values["width_mm"] == pytest.approx(2 * (3.9 + 1.7), abs=0.2)
     assert any("very irregular" in warning for warning in aneurysm.warnings)
+
+
+def test_a_click_under_a_dent_in_the_dome_is_inside():
+    grid, solids = empty_cube(40, 0.6), np.vstack([ball(13), artery(3, 14, 22)])
+    dented = np.minimum(balls(grid, solids[:, :3], solids[:, 3]), -balls(grid, (0, 0, 14), 9))
+    aneurysm = find_aneurysm(surface_around(grid.with_voxels(dented), 0), (0, 0, 2.5))
+    assert aneurysm.values["width_mm"] == pytest.approx(26, abs=0.5)
+
+
+def test_a_ring_too_small_to_be_a_vessel_is_no_outlet(plain):
+    site = plain.search.site
+    speck = np.arange(len(site.net)) == np.bincount(site.net.edges.ravel()).argmin()
+    assert np.count_nonzero(site.net.border_of(speck)) < 6
+    assert outlets_of(site.net, site.balls, speck) == []
+    assert len(outlets_of(site.net, site.balls, site.far)) == 2

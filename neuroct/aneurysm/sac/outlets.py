@@ -14,6 +14,7 @@ SPECK_SQUARE_RADII = 6.0  # the area of a tube one radius long
 PINHOLE_RADII = 0.5
 IN_DOME_SEED_RADII = 1.3
 MOST_OUTLETS = 8
+FEWEST_RING_NODES = 6  # three on each side; fewer are a thread of noise, and a route to it would cross the sac
 
 
 def surely_artery(net: Net, balls: Balls, seed: Seed) -> np.ndarray:
@@ -45,5 +46,5 @@ def _open_ends(net: Net, balls: Balls, seed: Seed) -> np.ndarray:
 
 def outlets_of(net: Net, balls: Balls, far: np.ndarray) -> list[np.ndarray]:
     """The ring of nodes around each artery where it becomes far, the thickest first."""
-    rings = net.groups_of(net.border_of(far))
+    rings = [ring for ring in net.groups_of(net.border_of(far)) if len(ring) >= FEWEST_RING_NODES]
     return sorted(rings, key=lambda ring: -np.median(balls.radii_mm[ring]))[:MOST_OUTLETS]

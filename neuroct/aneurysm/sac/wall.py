@@ -16,27 +16,20 @@ from neuroct.aneurysm.sac.triangles import (
 )
 from neuroct.mesh import Mesh
 
+SECOND_LOOK = 6.0
 SOUP_SHARE = 0.3  # a mesh with more of its edges open than this has not had its vertices joined
 
 
 def wall_around(lumen: Mesh, centre_lps: np.ndarray, reach_mm: float) -> Mesh:
     """The one connected piece within reach that surrounds the centre best, wound outwards. It may be empty."""
-    near = lengths(lumen.points_lps - centre_lps) < reach_mm
-    first, second, third = lumen.triangles.T
-    wall, _ = submesh(lumen.points_lps, lumen.triangles.compress(near[first] | near[second] | near[third], axis=0))
-    if not len(wall.triangles):
+    wall = _piece_around(lumen, centre_lps, reach_mm)
+    if _seems_wound_outwards(wall):
         return wall
-    wall, edges = _joined_and_wound_alike(wall)
-    piece = pieces(edges, len(wall.points_lps))
-    outward = vertex_area_vectors(wall)
-    chosen = piece == _surrounding_piece(piece, wall.points_lps - centre_lps, outward)
-    triangles = wall.triangles[chosen[wall.triangles[:, 0]]]
-    # Vessels are convex on the whole, so outward normals spread apart along the edges. Unlike the sign of the
-    # volume, this holds for an open piece too.
-    start, end = edges.compress(chosen[edges[:, 0]], axis=0).T
-    turns, steps = (rows.take(end, axis=0) - rows.take(start, axis=0) for rows in (unit(outward), wall.points_lps))
-    spread = np.vdot(turns, steps)
-    return submesh(wall.points_lps, triangles if spread > 0 else triangles[:, ::-1])[0]
+    # A small patch of rough wall can seem hollow, so a much larger one decides.
+    wider = _piece_around(lumen, centre_lps, SECOND_LOOK * reach_mm)
+    if not _seems_wound_outwards(wider):
+        wider = Mesh(wider.points_lps, wider.triangles[:, ::-1])
+    return _piece_around(wider, centre_lps, reach_mm)
 
 
 def subdivided(wall: Mesh, longest_edge_mm: float) -> Mesh:
@@ -48,6 +41,28 @@ def subdivided(wall: Mesh, longest_edge_mm: float) -> Mesh:
     splitter.SetMaximumEdgeLength(longest_edge_mm)
     splitter.SetMaximumTriangleArea(longest_edge_mm**2)
     return Mesh.from_polydata(splitter(wall.to_polydata()))
+
+
+def _piece_around(lumen: Mesh, centre_lps: np.ndarray, reach_mm: float) -> Mesh:
+    near = lengths(lumen.points_lps - centre_lps) < reach_mm
+    first, second, third = lumen.triangles.T
+    wall, _ = submesh(lumen.points_lps, lumen.triangles.compress(near[first] | near[second] | near[third], axis=0))
+    if not len(wall.triangles):
+        return wall
+    wall, edges = _joined_and_wound_alike(wall)
+    piece = pieces(edges, len(wall.points_lps))
+    if not piece.any():
+        return wall
+    chosen = piece == _surrounding_piece(piece, wall.points_lps - centre_lps, vertex_area_vectors(wall))
+    return submesh(wall.points_lps, wall.triangles[chosen[wall.triangles[:, 0]]])[0]
+
+
+def _seems_wound_outwards(wall: Mesh) -> bool:
+    """Vessels are convex on the whole, so outward normals spread apart along the edges, of an open piece too."""
+    start, end, _ = wall.triangles.T
+    normals = unit(vertex_area_vectors(wall))
+    turns, steps = (rows.take(end, axis=0) - rows.take(start, axis=0) for rows in (normals, wall.points_lps))
+    return bool(np.einsum("ij,ij", turns, steps) >= 0)
 
 
 def _joined_and_wound_alike(wall: Mesh) -> tuple[Mesh, np.ndarray]:
