@@ -6,6 +6,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
+from vtkmodules.util.numpy_support import numpy_to_vtk
+from vtkmodules.vtkCommonComputationalGeometry import vtkParametricSpline
+from vtkmodules.vtkCommonCore import vtkPoints
 
 from neuroct.aneurysm.sac.closing import enclosed_area_vector
 from neuroct.aneurysm.sac.cuts import cut_costs, one_sac
@@ -92,8 +95,6 @@ def _core(search: Search) -> np.ndarray:
 
 def _laid_on_wall(site: Site, points_lps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Closely spaced points on the wall along the closed spline, and the wall's normals there."""
-    from scipy.interpolate import CubicSpline  # slow to import, and a click does not need it
-
     net = site.net
     points_lps = points_lps[lengths(points_lps - np.roll(points_lps, 1, axis=0)) > 1e-6]
     if len(points_lps) < 3 or not np.isfinite(points_lps).all():
@@ -101,14 +102,19 @@ def _laid_on_wall(site: Site, points_lps: np.ndarray) -> tuple[np.ndarray, np.nd
     tree = KDTree(net.points_lps)
     if tree.query(points_lps)[0].max() > FARTHEST_SEED_RADII * site.seed.radius_mm + net.spacing_mm:
         raise InputError("A point of the neck curve lies far from the wall around this sac. Move it onto the wall.")
-    closed = np.vstack([points_lps, points_lps[0]])
-    along_mm = np.r_[0, np.cumsum(lengths(np.diff(closed, axis=0)))]
-    curve = CubicSpline(along_mm, closed, bc_type="periodic")(
-        np.linspace(0, along_mm[-1], CURVE_SAMPLES, endpoint=False)
-    )
+    curve = _closed_spline(points_lps)
     nearest = tree.query(curve, k=3)[1]
     normals = unit(net.smooth_normals[nearest].sum(axis=1))
     return curve - normals * dots(curve - net.points_lps[nearest].mean(axis=1), normals)[:, None], normals
+
+
+def _closed_spline(points_lps: np.ndarray) -> np.ndarray:
+    knots, curve = vtkPoints(), np.empty((CURVE_SAMPLES, 3))
+    knots.SetData(numpy_to_vtk(points_lps, deep=True))
+    spline = vtkParametricSpline(points=knots, closed=True)
+    for number, point in enumerate(curve):
+        spline.Evaluate([number / CURVE_SAMPLES, 0, 0], point, [0.0] * 9)
+    return curve
 
 
 def _recut(search: Search, heights_mm: Heights, known: np.ndarray, core: np.ndarray) -> Aneurysm:
