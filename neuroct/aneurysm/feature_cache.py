@@ -1,6 +1,7 @@
 """Features kept between runs, so that a new training point costs only the classification."""
 
 import hashlib
+from threading import Lock
 
 import numpy as np
 
@@ -15,15 +16,19 @@ class FeatureCache:
 
     def __init__(self) -> None:
         self._features: dict[bytes, np.ndarray] = {}
+        self._lock = Lock()  # the tiles of a whole scan are classified side by side
         self.computations = 0
 
     def features_at(self, brightness: Volume, voxels: np.ndarray) -> np.ndarray:
         digest = hashlib.sha256(np.ascontiguousarray(brightness.voxels).data)
         digest.update(np.r_[brightness.shape, brightness.spacing_mm].tobytes() + voxels.tobytes())
         key = digest.digest()
-        if key not in self._features:
+        if (kept := self._features.get(key)) is not None:
+            return kept
+        computed = features_at(brightness, voxels)
+        with self._lock:
             while sum(features.nbytes for features in self._features.values()) > BUDGET_BYTES:
                 del self._features[next(iter(self._features))]
-            self._features[key] = features_at(brightness, voxels)
+            self._features[key] = computed
             self.computations += 1
-        return self._features[key]
+        return computed

@@ -14,6 +14,7 @@ from neuroct.aneurysm.posteriors import TissueModel
 from neuroct.aneurysm.tissue import Tissue
 from neuroct.errors import InputError
 from neuroct.progress import Progress
+from neuroct.threads import map_in_threads, thread_count
 from neuroct.volume import Volume
 
 TILE_MM, OVERLAP_MM = 28.0, 4.0
@@ -29,9 +30,17 @@ Place = tuple[int, ...]
 class _Tile:
     """`sure` is where the classifier has no doubt of a vessel, and `reached` what is known to join a seed."""
 
+    corner: np.ndarray
     lumen: Lumen
     sure: np.ndarray
     reached: np.ndarray
+
+    def enter(self, lattice_voxels: np.ndarray) -> np.ndarray:
+        """Mark the parts of the lumen that hold those voxels as reached, and give what is new of them."""
+        parts, _ = ndimage.label(self.lumen.depth.voxels > 0)
+        fresh = (parts > 0) & np.isin(parts, parts[*(lattice_voxels - self.corner).T]) & ~self.reached
+        self.reached[fresh] = True
+        return fresh
 
 
 def follow_arteries(
@@ -60,36 +69,28 @@ def _flood(
     while waiting:
         done = max(done, len(tiles) / (len(tiles) + len(waiting)))
         progress("Following the arteries", done)
-        place, entries = waiting.popitem()
-        corner = np.multiply(place, size)
-        if place not in tiles:
-            tiles[place] = _segment_tile(lattice, corner, size, arteries, model)
-            here = (seeds // size == place).all(axis=1)
-            sure[here] = tiles[place].sure[*(seeds[here] - corner).T]
-            entries.append(seeds[here & sure])
-        tile = tiles[place]
-        fresh = _parts_at(tile.lumen.depth.voxels > 0, np.concatenate(entries) - corner) & ~tile.reached
-        tile.reached[fresh] = True
-        for neighbour, voxels in _exits(fresh, corner, size, lattice.grid.shape):
-            waiting.setdefault(neighbour, []).append(voxels)
+        unseen = [place for place in waiting if place not in tiles][: thread_count()]
+        segmented = map_in_threads(lambda place: _segment_tile(lattice, place, size, arteries, model), unseen)
+        for place, tile in zip(unseen, segmented, strict=True):
+            tiles[place], here = tile, (seeds // size == place).all(axis=1)
+            sure[here] = tile.sure[*(seeds[here] - tile.corner).T]
+            waiting[place].append(seeds[here & sure])
+        for place in [place for place in waiting if place in tiles]:
+            fresh = tiles[place].enter(np.concatenate(waiting.pop(place)))
+            for neighbour, voxels in _exits(fresh, tiles[place].corner, size, lattice.grid.shape):
+                waiting.setdefault(neighbour, []).append(voxels)
     return list(tiles.values()), sure
 
 
-def _segment_tile(lattice: Lattice, corner: np.ndarray, size: int, arteries: Arteries, model: TissueModel) -> _Tile:
+def _segment_tile(lattice: Lattice, place: Place, size: int, arteries: Arteries, model: TissueModel) -> _Tile:
     """Computed with an overlap that is then dropped."""
+    corner = np.multiply(place, size)
     core = lattice.grid.crop(tuple(slice(start, start + size) for start in corner))
-    box = lattice.box_around(core.ends_lps, OVERLAP_MM)
-    brightness = arteries.contrast.normalise(lattice.region(box))
+    brightness = arteries.contrast.normalise(lattice.region(lattice.box_around(core.ends_lps, OVERLAP_MM)))
     posteriors = model.posteriors(brightness)
     lumen, inner = lumen_in(brightness, posteriors, arteries.blur_mm, model.parameters), box_within(brightness, core)
-    depth = core.with_voxels(lumen.depth.voxels[inner].copy())
-    kept = Lumen(depth, lumen.probabilities[:, *inner].astype(np.float16))
-    return _Tile(kept, posteriors[Tissue.VESSEL][inner] > SURE_SEED, np.zeros(depth.shape, bool))
-
-
-def _parts_at(mask: np.ndarray, voxels: np.ndarray) -> np.ndarray:
-    parts, _ = ndimage.label(mask)
-    return mask & np.isin(parts, parts[tuple(voxels.T)])
+    kept = Lumen(core.with_voxels(lumen.depth.voxels[inner].copy()), lumen.probabilities[:, *inner].astype(np.float16))
+    return _Tile(corner, kept, posteriors[Tissue.VESSEL][inner] > SURE_SEED, np.zeros(core.shape, bool))
 
 
 def _exits(lumen: np.ndarray, corner: np.ndarray, size: int, shape: tuple[int, ...]) -> list[tuple[Place, np.ndarray]]:
