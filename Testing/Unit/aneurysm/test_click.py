@@ -41,3 +41,10 @@ def test_a_click_on_the_shoulder_of_something_brighter_is_tried_itself(tiny_sac)
     core, own = starts_near(Lattice(scan), click_lps)
     assert np.linalg.norm(core.point_lps - click_lps) > 1.5
     assert np.linalg.norm(own.point_lps - click_lps) < 0.4
+
+
+def test_the_parent_artery_gets_a_turn_after_a_narrow_sac():
+    stalk = aneurysm_phantom(0.8, 1.5, bone_gap_mm=None, pose_degrees=UPRIGHT).scan
+    first, *_, last = starts_near(Lattice(with_balls(stalk, (0, 0, 1.2), 1.1, LUMEN_HU)), np.array([0, 0, 1.0]))
+    assert first.point_lps[2] > 0.5
+    assert last.point_lps[2] < -1.5
