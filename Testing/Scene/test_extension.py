@@ -28,7 +28,9 @@ def names_in_code(*folders):
 
 @pytest.mark.parametrize(("lists", "folder"), [(".", "neuroct"), *((module, module) for module in MODULES)])
 def test_the_build_installs_every_file(lists, folder):
-    (call,) = re.findall(r"^neuroct_add_files\((.*?)\)", (ROOT / lists / "CMakeLists.txt").read_text(), re.S | re.M)
+    (call,) = re.findall(
+        r"^neuroct_add_files\((.*?)\)", (ROOT / lists / "CMakeLists.txt").read_text(encoding="utf-8"), re.S | re.M
+    )
     patterns = [word for word in call.split() if "." in word]
     names = [path.relative_to(ROOT / lists).as_posix() for path in files_in(ROOT / folder)]
     assert len(names) > 3
@@ -49,7 +51,7 @@ def test_the_code_and_the_ui_file_name_the_same_controls(module):
 def test_a_module_has_its_icon_and_its_samples_thumbnails(module):
     resources = ROOT / module / "Resources"
     assert list(resources.glob(f"Icons/{module}.*"))
-    named = re.findall(r'resourcePath\("(.*?)"\)', (ROOT / module / f"{module}.py").read_text())
+    named = re.findall(r'resourcePath\("(.*?)"\)', (ROOT / module / f"{module}.py").read_text(encoding="utf-8"))
     assert [name for name in named if not (resources / name).is_file()] == []
 
 
@@ -65,8 +67,8 @@ def test_slicer_finds_each_segments_terms_in_our_terminology(segment):
 
 
 def test_the_index_entry_and_the_build_point_to_the_same_place_and_to_real_pictures():
-    lists = (ROOT / "CMakeLists.txt").read_text()
-    homepage = json.loads((ROOT / "Resources/NeuroCT.json").read_text())["scm_url"].removesuffix(".git")
+    lists = (ROOT / "CMakeLists.txt").read_text(encoding="utf-8")
+    homepage = json.loads((ROOT / "Resources/NeuroCT.json").read_text(encoding="utf-8"))["scm_url"].removesuffix(".git")
     assert f'set(EXTENSION_HOMEPAGE "{homepage}")' in lists
     pictures = re.findall(r'/raw/main/([^\s"]+)', lists)
     assert pictures

@@ -80,7 +80,7 @@ def test_a_saved_scene_has_everything_and_exports_what_it_shows(scene, logic, sc
     assert (loaded.outdated(scan), loaded.record(scan)) == (None, record)
     assert loaded.parameters(scan).classifier is Classifier.GAUSSIAN
     loaded.export(scan, tmp_path / "out").run()
-    exported = json.loads((tmp_path / "out/result.json").read_text())
+    exported = json.loads((tmp_path / "out/result.json").read_text(encoding="utf-8"))
     assert sizes(exported["aneurysms"][0]) == pytest.approx(sizes(entry), abs=1e-3)
     assert (exported["edited"], exported["aneurysms"][0]["edited"]) == (["points"], ["neck_curve", "width_mm"])
     assert {"report.html", "segmentation.seg.nrrd", "sac_1.vtp", "measurements.mrk.json"} <= set(exported["files"])

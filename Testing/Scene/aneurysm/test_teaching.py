@@ -35,7 +35,7 @@ def test_a_set_collects_points_over_scans_and_can_replace_the_bundled_one(scene,
         logic.save_training_set(node, tmp_path / name).run()
     saved = read_training_set(tmp_path / name)
     assert (len(saved), len(set(saved.scans))) == (10, 2)
-    assert "Phantom" not in (tmp_path / name).read_text()
+    assert "Phantom" not in (tmp_path / name).read_text(encoding="utf-8")
     logic.load_training_set(scan, tmp_path / name)
     logic.set_bundled_training(scan, False)
     (tmp_path / name).unlink()

@@ -9,7 +9,7 @@ import jsonschema
 from neuroct.results.record import read_result
 from Testing.Unit.files.dicom_writer import PATIENT, STUDY_DATE
 
-SCHEMA = json.loads(files("neuroct.results").joinpath("result.schema.json").read_text())
+SCHEMA = json.loads(files("neuroct.results").joinpath("result.schema.json").read_text(encoding="utf-8"))
 
 
 class Page(HTMLParser):

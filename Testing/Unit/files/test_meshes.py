@@ -30,7 +30,7 @@ def written(path, mesh=BALL, note="mesh"):
     writer.SetInputData(mesh.to_polydata())
     writer.Write()
     if path.suffix == ".obj":
-        path.write_text(f"# {note}\n{path.read_text()}")
+        path.write_text(f"# {note}\n{path.read_text(encoding='utf-8')}")
     return path
 
 

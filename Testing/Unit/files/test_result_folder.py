@@ -19,7 +19,8 @@ def write(folder, text, names=("a.vtp", "b.vtp"), then=lambda: None):
 def content(folder):
     files = [path for path in folder.iterdir() if not path.name.startswith(".")]
     return {
-        path.name: read_result(path)["warnings"][0] if path.suffix == ".json" else path.read_text() for path in files
+        path.name: read_result(path)["warnings"][0] if path.suffix == ".json" else path.read_text(encoding="utf-8")
+        for path in files
     }
 
 
@@ -82,7 +83,7 @@ def test_a_foreign_file_with_one_of_our_names_is_not_overwritten(tmp_path, name)
     (tmp_path / name).write_text("theirs")
     with pytest.raises(InputError, match=f"{name} that is not NeuroCT's"):
         write(tmp_path, "new")
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["theirs"]
+    assert [path.read_text(encoding="utf-8") for path in tmp_path.iterdir()] == ["theirs"]
 
 
 def test_a_result_never_replaces_its_own_input(tmp_path):

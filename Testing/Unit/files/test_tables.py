@@ -83,4 +83,4 @@ def test_rows_are_not_appended_to_another_kind_of_file(tmp_path):
     path.write_text("name,age\n")
     with pytest.raises(InputError, match="no column named"):
         append_rows(path, COLUMNS, [{"case": "a", "neck_mm": 3}])
-    assert path.read_text() == "name,age\n"
+    assert path.read_text(encoding="utf-8") == "name,age\n"

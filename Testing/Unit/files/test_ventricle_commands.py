@@ -37,7 +37,7 @@ def test_the_files_agree_with_the_values_and_left_stays_left(phantom, measured):
     assert share.voxels.sum() * share.voxel_mm3 / 1000 == pytest.approx(record["volume_ml"]["total"], rel=0.05)
     assert record["volume_ml"]["total"] == pytest.approx(phantom.volume_ml["total"], rel=0.1)
     assert f"Evans index {record['evans_index']:.3f}" in Page(measured / "report.html").text
-    lines = json.loads((measured / "measurements.mrk.json").read_text())["markups"]
+    lines = json.loads((measured / "measurements.mrk.json").read_text(encoding="utf-8"))["markups"]
     assert len(lines) == len(record["calipers"]) == 5
 
 
