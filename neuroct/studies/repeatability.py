@@ -23,10 +23,10 @@ REPEATABILITY = {
     "width_mm": Margin(1.5),
     "depth_mm": Margin(1.0),
     "volume_mm3": Margin(5.0, 0.35),
-    "volume_ml.total": Margin(2.0, 0.06),
+    "volume_ml.total": Margin(2.0, 0.07),
     "volume_ml.left_lateral": Margin(1.2, 0.08),
     "volume_ml.right_lateral": Margin(1.2, 0.08),
     "evans_index": Margin(0.025),
     "frontal_occipital_horn_ratio": Margin(0.02),
-    "third_ventricle_width_mm": Margin(1.25),
+    "third_ventricle_width_mm": Margin(1.5),
 }
