@@ -10,7 +10,6 @@ from Testing.Validation.timings.inputs import CLICK_LPS, CROP_SHAPE, THICK_SHAPE
 from Testing.Validation.timings.meter import Cost, Row, cost_of_python
 
 CLICK = ("--lps", *CLICK_LPS)
-BATCH_CLICKS, BATCH_HEADS = 32, 12
 
 neuroct = partial(cost_of_python, "-c", "from neuroct.cli import main; main()")
 
@@ -23,11 +22,11 @@ def rows(inputs: Inputs, out: Path) -> Iterator[Row]:
 
 
 def batch_rows(inputs: Inputs, out: Path) -> Iterator[Row]:
-    """The cases are small, which is where the start-up weighs most."""
+    """The start-up takes as long on two workers as on one, so the gain depends on the size of the cohort."""
     out.mkdir()
     clicks = {"scan": str(inputs.cta(CROP_SHAPE).absolute()), **dict(zip("lps", CLICK_LPS, strict=True))}
     heads = {"scan": str(inputs.head(THICK_SHAPE).absolute())}
-    for name, row, cases in (("clicks", clicks, BATCH_CLICKS), ("heads", heads, BATCH_HEADS)):
+    for name, row, cases in (("clicks", clicks, 32), ("heads", heads, 12), ("heads", heads, 48)):
         write_table(out / "cohort.csv", ["case", *row], [{"case": number, **row} for number in range(cases)])
         one, two = (_batch(out / "cohort.csv", out / name, workers) for workers in (1, 2))
         yield Row(f"{cases} {name} on two workers", two)
