@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
@@ -263,3 +265,12 @@ def test_a_ring_too_small_to_be_a_vessel_is_no_outlet(plain):
     assert np.count_nonzero(site.net.border_of(speck)) < 6
     assert outlets_of(site.net, site.balls, speck) == []
     assert len(outlets_of(site.net, site.balls, site.far)) == 2
+
+
+def test_a_thread_that_joins_an_outlet_is_not_where_its_artery_ends(plain):
+    site = plain.search.site
+    ring, _ = outlets_of(site.net, site.balls, site.far)
+    radii_mm = site.balls.radii_mm.copy()
+    radii_mm[ring[0]] /= 3
+    outlets = np.concatenate(outlets_of(site.net, replace(site.balls, radii_mm=radii_mm), site.far))
+    assert np.isin(ring, outlets).tolist() == [False] + [True] * (len(ring) - 1)

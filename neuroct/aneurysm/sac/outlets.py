@@ -15,6 +15,7 @@ PINHOLE_RADII = 0.5
 IN_DOME_SEED_RADII = 1.3
 MOST_OUTLETS = 8
 FEWEST_RING_NODES = 6  # three on each side; fewer are a thread of noise, and a route to it would cross the sac
+THINNEST_IN_RING = 0.6  # of its usual radius, for such a thread may also join a real vessel's ring
 
 
 def surely_artery(net: Net, balls: Balls, seed: Seed) -> np.ndarray:
@@ -47,4 +48,5 @@ def _open_ends(net: Net, balls: Balls, seed: Seed) -> np.ndarray:
 def outlets_of(net: Net, balls: Balls, far: np.ndarray) -> list[np.ndarray]:
     """The ring of nodes around each artery where it becomes far, the thickest first."""
     rings = [ring for ring in net.groups_of(net.border_of(far)) if len(ring) >= FEWEST_RING_NODES]
+    rings = [ring[balls.radii_mm[ring] >= THINNEST_IN_RING * np.median(balls.radii_mm[ring])] for ring in rings]
     return sorted(rings, key=lambda ring: -np.median(balls.radii_mm[ring]))[:MOST_OUTLETS]
