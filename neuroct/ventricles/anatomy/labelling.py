@@ -8,6 +8,7 @@ from scipy import ndimage, special
 
 from neuroct.numerics.morphology import dilate
 from neuroct.numerics.regrid import interpolated
+from neuroct.numerics.unet import unpacked
 from neuroct.ventricles.anatomy import network
 from neuroct.ventricles.anatomy.affine import Affine
 from neuroct.ventricles.anatomy.atlas import Atlas
@@ -54,7 +55,7 @@ def label_anatomy(head: Head, affine: Affine, atlas: Atlas) -> Anatomy:
     hu = _resampled(head.hu.with_voxels(masked), GRID, affine.to_patient)
     hu = _continued(hu, head, affine, atlas)
     logits = network.symmetric_logits(hu - np.float32(head.brain_hu), atlas)
-    csf, blood = (special.expit(network.unpacked(logits[kind])[..., 0]) for kind in (network.CSF, network.BLOOD))
+    csf, blood = (special.expit(unpacked(logits[kind])[..., 0]) for kind in (network.CSF, network.BLOOD))
     return Anatomy(
         affine=affine,
         hu=hu,
