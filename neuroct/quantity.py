@@ -1,6 +1,6 @@
 """How a measured value is named and shown."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 
@@ -55,6 +55,7 @@ SAC_QUANTITIES = {
 }
 """By their key in an aneurysm's values, in the order in which to show them."""
 
+NECK_LENGTH = Quantity("Neck length along the artery", "mm", 1)
 LOCAL_GROWTH = Quantity("Local growth", "mm", 1)
 PACKING_DENSITY = Quantity("Packing density", "%", 1)
 VESSEL_QUANTITIES = {
@@ -81,6 +82,33 @@ VENTRICLE_QUANTITIES = {
     "intracranial_share": Quantity("Ventricles' share of intracranial volume", "%", 1),
 }
 """By their place in `result.json`, in the order in which to show them."""
+
+
+def artery_labels(roles: Sequence[str]) -> list[str]:
+    """For the arteries at a neck, such as "Proximal diameter" or "Distal diameter 2"."""
+    return [
+        f"{role.capitalize()} diameter" + (f" {roles[: place + 1].count(role)}" if roles.count(role) > 1 else "")
+        for place, role in enumerate(roles)
+    ]
+
+
+def planned_lengths(values: Mapping[str, Any]) -> Iterator[tuple[str, Quantity, float, Any]]:
+    """Of an aneurysm's "planning": a key such as "distal_diameter_2_mm", the length, and the points along it."""
+    if planning := values.get("planning"):
+        roles = [artery["role"] for artery in planning["arteries"]]
+        for place, (label, artery) in enumerate(zip(artery_labels(roles), planning["arteries"], strict=True)):
+            key = f"{roles[place]}_diameter_{roles[: place + 1].count(roles[place])}_mm"
+            ends_lps = [artery["caliper"]["start_lps"], artery["caliper"]["end_lps"]]
+            yield key, Quantity(label, "mm", 1), artery["diameter_mm"], ends_lps
+        yield "neck_length_mm", NECK_LENGTH, planning["neck_length_mm"], planning["neck_span_lps"]
+
+
+def shown_quantities(values: Mapping[str, Any]) -> dict[str, Quantity]:
+    """An aneurysm's. The thickest artery at its neck is among the planned ones, and gets no second figure."""
+    quantities = SAC_QUANTITIES | {"packing_density": PACKING_DENSITY}
+    if (values.get("planning") or {}).get("arteries") and "parent_diameter_mm" not in values["edited"]:
+        del quantities["parent_diameter_mm"]
+    return quantities
 
 
 def value_at(values: Mapping[str, Any], key: str) -> float | None:

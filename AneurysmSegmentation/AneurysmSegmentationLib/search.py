@@ -4,14 +4,16 @@ A candidate is accepted for as long as it has an aneurysm, so removing that, or 
 """
 
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import StrEnum, auto
 from typing import Any
 
 import numpy as np
 
+from AneurysmSegmentationLib.sources import Source
 from neuroct.aneurysm.detection import Detection
-from neuroct.results.aneurysm import aneurysm_values
-from neuroct.results.record import Record, plain
+from neuroct.caution import Caution
+from neuroct.results.detection import search_values
+from neuroct.results.record import Record, warning_fields, warnings_of
 from neuroct.scene.case import Case
 from neuroct.scene.markups import read_points, same_points, style_markups, write_points
 from neuroct.scene.volumes import write_volume
@@ -22,34 +24,39 @@ WITHOUT_BONE = "without_bone"
 _SAME_SAC_IN_NECKS, _SAME_PLACE_MM = 0.4, 1.0
 
 
-class Decision(Enum):
-    OPEN = auto()
+class Decision(StrEnum):
+    OPEN = "undecided"
     ACCEPTED = auto()
     DISMISSED = auto()
 
 
 @dataclass
 class Candidate:
-    """`click` lies inside it, in LPS. `entry` has its values, as an aneurysm has them in `result.json`."""
+    """`entry` is as among the "candidates" of `result.json`, with its score, location and values."""
 
-    click: list[float]
-    score: float
-    location: str
     entry: Record
+    sac_centre_lps: list[float]
     dismissed: bool = False
 
-    def is_at(self, entry: Record) -> bool:
-        """Whether that is the same sac, measured from another click or on another outline."""
+    @property
+    def click(self) -> list[float]:
+        return self.entry["centre_lps"]
+
+    def is_at(self, centre_lps: list[float]) -> bool:
+        """Whether the sac with that centre is the same, measured from another click or on another outline."""
         reach_mm = max(_SAME_SAC_IN_NECKS * (self.entry.get("neck_mm") or 0), _SAME_PLACE_MM)
-        return bool(np.linalg.norm(np.subtract(entry["centre_lps"], self.entry["centre_lps"])) < reach_mm)
+        return bool(np.linalg.norm(np.subtract(centre_lps, self.sac_centre_lps)) < reach_mm)
 
 
 @dataclass
 class Search:
-    """Candidates are numbered from 1, likeliest first. `number` is that of the one on show, or 0."""
+    """Candidates are numbered from 1, likeliest first. `number` is that of the one on show, or 0.
+
+    `values` has what else `result.json` says of a search, with the warnings.
+    """
 
     scan_signature: list[float]
-    warnings: list[str]
+    values: Record
     candidates: list[Candidate] = field(default_factory=list)
     number: int = 0
 
@@ -64,22 +71,34 @@ def write_search(case: Case, search: Search) -> None:
     case.set("search", vars(search) | {"candidates": [vars(one) for one in search.candidates]})
 
 
-def search_of(detection: Detection, scan_signature: list[float], earlier: Search | None) -> Search:
+def search_of(detection: Detection, source: Source, earlier: Search | None) -> Search:
     """What was dismissed in an `earlier` search stays dismissed."""
     dismissed = [one for one in earlier.candidates if one.dismissed] if earlier else []
-    search = Search(scan_signature, list(detection.warnings), number=min(len(detection.candidates), 1))
-    for found in detection.candidates:
-        entry = plain(aneurysm_values(found.aneurysm))
-        was_dismissed = any(one.is_at(entry) for one in dismissed)
-        search.candidates.append(
-            Candidate(found.centre_lps.tolist(), found.score, found.location, entry, was_dismissed)
-        )
+    warnings = [*(source.file.warnings if source.file else ()), *detection.warnings]
+    values = search_values(detection) | warning_fields(warnings)
+    search = Search(source.signature, values, number=min(len(detection.candidates), 1))
+    for found, entry in zip(detection.candidates, values.pop("candidates"), strict=True):
+        centre_lps = found.aneurysm.centre_lps.tolist()
+        was_dismissed = any(one.is_at(centre_lps) for one in dismissed)
+        search.candidates.append(Candidate(entry, centre_lps, was_dismissed))
     return search
+
+
+def with_search(record: Record, search: Search, decided: list[Decision]) -> Record:
+    """So that an export says what else was found, and what the reader made of it."""
+    candidates = [one.entry | {"decision": str(why)} for one, why in zip(search.candidates, decided, strict=True)]
+    warnings = [*warnings_of(record), *warnings_of(search.values)]
+    if undecided := [str(number) for number, decision in enumerate(decided, 1) if decision is Decision.OPEN]:
+        text = f"The search found candidates that were neither accepted nor dismissed: {', '.join(undecided)}."
+        warnings.append(Caution("candidates_undecided", text))
+    return record | search.values | {"candidates": candidates} | warning_fields(warnings)
 
 
 def decisions(case: Case, search: Search) -> list[Decision]:
     clicks_lps = read_points(case.find("clicks"))
-    sacs = [entry for entry in case.get("record", {}).get("aneurysms", []) if entry["volume_mm3"] is not None]
+    sacs = [
+        entry["centre_lps"] for entry in case.get("record", {}).get("aneurysms", []) if entry["volume_mm3"] is not None
+    ]
 
     def decision(candidate: Candidate) -> Decision:
         if any(same_points(click, candidate.click) for click in clicks_lps) or any(map(candidate.is_at, sacs)):

@@ -7,13 +7,12 @@ from typing import Annotated, Any
 import numpy as np
 import typer
 
-from neuroct.aneurysm import AneurysmParameters
 from neuroct.aneurysm.sac import Coil
-from neuroct.cli.console import print_values, print_warnings, progress_bar
-from neuroct.cli.method import Training, with_method_options
-from neuroct.cli.options import CaseLabel, Out, Series, Spacing
+from neuroct.cli.console import print_values, print_warnings
+from neuroct.cli.method import run_with_options, with_run_options
+from neuroct.cli.options import Out
 from neuroct.files.aneurysm_points import read_aneurysm_points
-from neuroct.report.rows import aneurysm_rows, as_text
+from neuroct.report.rows import aneurysm_rows, as_text, planning_rows
 from neuroct.runs.aneurysm import run_aneurysm
 from neuroct.volume import RAS_TO_LPS
 
@@ -23,7 +22,7 @@ CLICK_OPTIONS = "--lps, --ras or --points"
 Click = tuple[float, float, float]
 
 
-@with_method_options
+@with_run_options
 def aneurysm(
     scan: Annotated[
         Path,
@@ -55,35 +54,17 @@ def aneurysm(
             "With several sacs, put the number first: 2:0.254x120.",
         ),
     ] = None,
-    series: Series = None,
-    spacing: Spacing = None,
-    case: CaseLabel = None,
-    training: Training = None,
-    **method: Any,
+    **options: Any,
 ) -> None:
     """Find the sac and its neck around each click, and measure them."""
-    clicks_lps, parameters = _clicks_lps(lps, ras, points), AneurysmParameters(**method)
+    clicks_lps = _clicks_lps(lps, ras, points)
     coils = _coils(coil or [], len(clicks_lps) + (len(read_aneurysm_points(points).clicks_lps) if points else 0))
-    with progress_bar() as progress:
-        record = run_aneurysm(
-            scan,
-            clicks_lps,
-            out,
-            parameters,
-            series=series,
-            training=training,
-            points=points,
-            spacing_mm=spacing,
-            coils=coils,
-            case=case,
-            progress=progress,
-        )
+    record = run_with_options(run_aneurysm, scan, clicks_lps, out, points=points, coils=coils, **options)
     for number, values in enumerate(record["aneurysms"], 1):
         if not values["same_sac_as"]:
-            rows = as_text(aneurysm_rows(values, record["edited"], record["warnings"]))
-            print_values(
-                f"Aneurysm {number}", [("Location", values["location"]), *rows] if values["location"] else rows
-            )
+            rows = aneurysm_rows(values, record["edited"], record["warnings"])
+            location = [("Location", values["location"])] if values["location"] else []
+            print_values(f"Aneurysm {number}", location + as_text(rows + planning_rows(values, record["warnings"])))
     print_warnings(record["warnings"])
 
 

@@ -5,16 +5,15 @@ from typing import Annotated, Any
 
 import typer
 
-from neuroct.aneurysm import AneurysmParameters
 from neuroct.aneurysm.detection import LEAST_SCORE, NOT_RULED_OUT
-from neuroct.cli.console import print_values, print_warnings, progress_bar
-from neuroct.cli.method import Training, with_method_options
-from neuroct.cli.options import CaseLabel, Out, Series, Spacing
-from neuroct.report.detection import HEADINGS, candidate_table
+from neuroct.cli.console import print_values, print_warnings
+from neuroct.cli.method import run_with_options, with_run_options
+from neuroct.cli.options import Out
+from neuroct.report.candidates import HEADINGS, candidate_table
 from neuroct.runs.detection import run_detect
 
 
-@with_method_options
+@with_run_options
 def detect(
     scan: Annotated[
         Path,
@@ -31,26 +30,10 @@ def detect(
     points: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Points labelled vessel, background or bone, as corrections.")
     ] = None,
-    series: Series = None,
-    spacing: Spacing = None,
-    training: Training = None,
-    case: CaseLabel = None,
-    **method: Any,
+    **options: Any,
 ) -> None:
     """List the places that may be aneurysms, likeliest first, and measure each. A reader must judge them."""
-    with progress_bar() as progress:
-        record = run_detect(
-            scan,
-            out,
-            AneurysmParameters(**method),
-            least_score=least_score,
-            series=series,
-            spacing_mm=spacing,
-            training=training,
-            points=points,
-            case=case,
-            progress=progress,
-        )
+    record = run_with_options(run_detect, scan, out, points=points, least_score=least_score, **options)
     if record["candidates"]:
         print_values("Candidates", [HEADINGS, *candidate_table(record)])
     else:

@@ -1,7 +1,7 @@
-"""Writes calipers and angles as Slicer's markups."""
+"""Writes calipers, angles and points as Slicer's markups."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple
 from pathlib import Path
 
@@ -17,7 +17,15 @@ SCHEMA = (
 
 def write_calipers(path: Path, calipers: Iterable[tuple[str, Caliper | Angle, Colour]]) -> None:
     """Each caliper comes with its name and colour."""
-    markups = [_markup(*caliper) for caliper in calipers]
+    _write(path, [_markup(*caliper) for caliper in calipers])
+
+
+def write_point_list(path: Path, points_lps: Mapping[str, Sequence[float]]) -> None:
+    points = [{"label": label, "position": point_lps} for label, point_lps in points_lps.items()]
+    _write(path, [{"type": "Fiducial", "coordinateSystem": "LPS", "coordinateUnits": "mm", "controlPoints": points}])
+
+
+def _write(path: Path, markups: list[dict]) -> None:
     path.write_text(json.dumps({"@schema": SCHEMA, "markups": markups}, indent=1) + "\n", encoding="utf-8")
 
 

@@ -12,12 +12,13 @@ from neuroct.mesh import Mesh
 from neuroct.numerics.threads import map_in_threads
 from neuroct.quantity import SAC_QUANTITIES
 from neuroct.report.camera import AXIAL, CORONAL, SAGITTAL, STANDARD_VIEWS, Camera
+from neuroct.report.candidates import candidate_list
 from neuroct.report.page import Report, render_page
 from neuroct.report.picture import Outline, Picture, Ruler
 from neuroct.report.planning import planning_section
-from neuroct.report.rendering import Solid, render
+from neuroct.report.rendering import Solid, mesh_outline, render
 from neuroct.report.rows import aneurysm_rows
-from neuroct.report.slices import Window, grey_slice, lumen_window, mesh_outline
+from neuroct.report.slices import Window, grey_slice, lumen_window
 from neuroct.segments import NECK_COLOUR, VESSELS, Colour, sac_segment
 from neuroct.volume import Volume
 
@@ -51,7 +52,14 @@ def aneurysm_report(result: AneurysmResult, scan: Volume | None, record: Mapping
                 "planning": planning_section(parent, result.lumen, sac, segment.colour) if parent and sac else None,
             }
         )
-    html = render_page("aneurysm.html", record=record, sacs=sacs, vessels=VESSELS, neck_colour=NECK_COLOUR)
+    html = render_page(
+        "aneurysm.html",
+        record=record,
+        search=candidate_list(record),
+        sacs=sacs,
+        vessels=VESSELS,
+        neck_colour=NECK_COLOUR,
+    )
     return Report(html, sacs[0]["views"][0].thumbnail_png())
 
 

@@ -6,19 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from neuroct.aneurysm.detection import NOT_RULED_OUT, Detection, without_bone
+from neuroct.aneurysm.detection import Detection, without_bone
 from neuroct.report.aneurysm import sac_frame, sac_slices, sac_views, sac_window
 from neuroct.report.camera import STANDARD_VIEWS, Camera
+from neuroct.report.candidates import candidate_list, candidate_sizes
 from neuroct.report.page import Report, render_page
 from neuroct.report.picture import Outline, Picture
 from neuroct.report.rendering import Solid, render
-from neuroct.report.rows import Row, aneurysm_rows
 from neuroct.report.slices import grey_slice
 from neuroct.segments import VESSELS, sac_segment
 from neuroct.volume import Volume
 
-SIZES = ("max_size_mm", "neck_mm", "volume_mm3")
-HEADINGS = ("", "Score", "Location", "Largest size", "Neck", "Volume", "Centre, LPS")
 MARGIN_MM, RING_MARGIN_MM = 5.0, 4.0
 CIRCLE = np.exp(1j * np.linspace(0, 2 * np.pi, 33)).view(float).reshape(-1, 2)
 
@@ -32,7 +30,7 @@ def detection_report(detection: Detection, scan: Volume | None, record: Mapping[
         views = sac_views(aneurysm, colour, lumen)
         slices = sac_slices(aneurysm, colour, lumen, scan, sac_window(result, scan)) if scan else []
         candidates.append(
-            {"colour": colour, "record": values, "sizes": _sizes(values, record), "pictures": views + slices}
+            {"colour": colour, "record": values, "sizes": candidate_sizes(values, record), "pictures": views + slices}
         )
     is_mip = scan is not None and detection.vessels.lumen_hu is not None
     overviews = _projections(without_bone(scan, detection.vessels)) if scan and is_mip else _renderings(detection)
@@ -40,34 +38,12 @@ def detection_report(detection: Detection, scan: Volume | None, record: Mapping[
     html = render_page(
         "detection.html",
         record=record,
-        not_ruled_out=NOT_RULED_OUT,
-        headings=HEADINGS,
-        table=candidate_table(record),
         candidates=candidates,
+        search=candidate_list(record),
         overviews=overviews,
         is_mip=is_mip,
     )
     return Report(html, overviews[0].thumbnail_png())
-
-
-def candidate_table(record: Mapping[str, Any]) -> list[tuple[str, ...]]:
-    """One row of text under `HEADINGS` for each candidate."""
-    return [
-        (
-            str(number),
-            f"{values['score']:.2f}",
-            values.get("location") or "not named",
-            *(row.text for row in _sizes(values, record)),
-            " ".join(f"{value:z.1f}" for value in values["centre_lps"]),
-        )
-        for number, values in enumerate(record["candidates"], 1)
-    ]
-
-
-def _sizes(values: Mapping[str, Any], record: Mapping[str, Any]) -> list[Row]:
-    rows = {row.key: row for row in aneurysm_rows(values, record["edited"], record["warnings"])}
-    rows["max_size_mm"] = rows.get("fusiform_diameter_mm", rows["max_size_mm"])
-    return [rows[key] for key in SIZES]
 
 
 def _projections(arteries: Volume) -> list[Picture]:

@@ -1,4 +1,4 @@
-"""Shaded pictures of surfaces, from a depth buffer in numpy."""
+"""Surfaces in pictures: shaded, from a depth buffer in numpy, or as outlines on a slice."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,16 +7,17 @@ import numpy as np
 
 from neuroct.mesh import Mesh
 from neuroct.report.camera import Camera
+from neuroct.report.picture import Outline
 from neuroct.segments import Colour
 
 PIXELS = 480
-BACKGROUND = (0.055, 0.07, 0.095)
-LIGHT = np.array([-0.35, -0.45, -0.82], np.float32)  # towards it: from the upper left, behind the viewer
+BACKGROUND = np.array([14, 18, 24], np.uint8)
+LIGHT = np.array([-0.35, -0.45, -0.82])  # towards it: from the upper left, behind the viewer
 AMBIENT, SHINE, INSIDE_SHADE, DEPTH_FADE = 0.25, 0.22, 0.45, 0.45
 WALL_MM = 0.3  # a sac is drawn over a lumen surface this close in front of it: they are the same wall
 HIDDEN_OPACITY = 0.55
-SMOOTHED_TRIANGLES = 50_000  # with fewer, each is large enough to show as a facet
-BATCH = 200_000  # triangles at a time, which bounds the memory
+BATCH = 50_000  # triangles at a time, which bounds the memory
+OVERLAP_PIXELS = 1e-6  # so that rounding leaves no crack between two triangles
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,67 +29,84 @@ class Solid:
 
     @cached_property
     def normals(self) -> np.ndarray:
-        """At the points; not of unit length."""
-        first, second, third = self.mesh.points_lps.astype(np.float32).take(self.mesh.triangles.T, axis=0)
-        normals = self._sum_at_points(np.cross(second - first, third - first))
-        if len(first) < SMOOTHED_TRIANGLES:
-            normals = self._sum_at_points(normals[self.mesh.triangles].sum(axis=1))
-        return normals
-
-    def _sum_at_points(self, of_faces: np.ndarray) -> np.ndarray:
-        corners, count = self.mesh.triangles.ravel(), len(self.mesh.points_lps)
-        return np.array([np.bincount(corners, along.repeat(3), count) for along in of_faces.T], np.float32).T
+        return self.mesh.point_normals()
 
 
 def render(camera: Camera, solid: Solid, highlight: Solid | None = None) -> np.ndarray:
     """An RGB image. The highlight shows through whatever hides it."""
-    image, nearest = np.full((PIXELS**2, 3), BACKGROUND, np.float32), np.full(PIXELS**2, np.inf, np.float32)
-    pixels, depths, colours = _visible(solid, camera)
-    image[pixels], nearest[pixels] = colours, depths
-    if highlight:
-        pixels, depths, colours = _visible(highlight, camera)
-        opacity = np.where(depths < nearest[pixels] + WALL_MM / camera.size_mm, 1, HIDDEN_OPACITY)[:, None]
-        image[pixels] += opacity * (colours - image[pixels])
-    return (255 * np.clip(image, 0, 1)).astype(np.uint8).reshape(PIXELS, PIXELS, 3)
+    image, nearest = np.repeat(BACKGROUND[:, None], PIXELS**2, axis=1), np.full(PIXELS**2, np.inf, np.float32)
+    for one in filter(None, (solid, highlight)):
+        pixels, depths, colours = _visible(one, camera)
+        opacity = np.where(depths < nearest[pixels] + WALL_MM / camera.size_mm, 1, np.float32(HIDDEN_OPACITY))
+        for channel, colour in zip(image, colours, strict=True):
+            channel[pixels] = (1 - opacity) * channel[pixels] + opacity * 255 * colour.clip(0, 1)
+        nearest[pixels] = depths
+    return np.stack(list(image), axis=-1).reshape(PIXELS, PIXELS, 3)
+
+
+def mesh_outline(mesh: Mesh, camera: Camera, colour: Colour) -> Outline:
+    """Where the surface crosses the camera's plane."""
+    points = camera.project(mesh.points_lps)
+    behind = (points[:, 2] > 0)[mesh.triangles]
+    crossing = behind != np.roll(behind, -1, axis=1)  # two edges of a triangle, or none
+    starts, ends = points[mesh.triangles[crossing]], points[np.roll(mesh.triangles, -1, axis=1)[crossing]]
+    crossings = starts + (ends - starts) * (starts[:, 2:] / (starts[:, 2:] - ends[:, 2:]))
+    pieces = crossings[:, :2].reshape(-1, 2, 2)
+    return Outline(list(pieces[(np.abs(pieces - 0.5) < 0.5).all(axis=2).any(axis=1)]), colour)
 
 
 def _visible(solid: Solid, camera: Camera) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The pixels that a solid covers, with its depth and colour at each."""
-    right, down, depth = camera.project(solid.mesh.points_lps).T.astype(np.float32, order="C")
-    nearest, normals = np.full(PIXELS**2, np.inf, np.float32), np.zeros((PIXELS**2, 3), np.float32)
-    colours, of_points = np.empty_like(normals), np.broadcast_to(solid.colour, solid.normals.shape)
-    for start in range(0, len(solid.mesh.triangles), BATCH):
-        triangles = np.ascontiguousarray(solid.mesh.triangles[start : start + BATCH].T)
-        pixels, corners, weights = _rasterise(right * PIXELS - 0.5, down * PIXELS - 0.5, triangles)
-        depths = (weights * depth[corners]).sum(axis=0)
-        np.minimum.at(nearest, pixels, depths)
-        front = np.flatnonzero(depths == nearest[pixels])
-        normals[pixels[front]] = np.einsum("cn,cnk->nk", weights[:, front], solid.normals[corners[:, front]])
-        colours[pixels[front]] = np.einsum("cn,cnk->nk", weights[:, front], of_points[corners[:, front]])
-    pixels = np.flatnonzero(np.isfinite(nearest))
-    fade = 1 - DEPTH_FADE * np.clip(nearest[pixels] * 2, -0.2, 1)
-    return pixels, nearest[pixels], _shade(normals[pixels] @ camera.axes_lps.T, colours[pixels]) * fade[:, None]
+    """The pixels that a solid covers, its depth at each, and its red, green and blue there."""
+    right, down, depth = camera.project(solid.mesh.points_lps).T
+    normals, tints = solid.normals @ camera.axes_lps.T, np.transpose(solid.colour)
+    of_points = np.vstack([depth, normals @ LIGHT, normals[:, 2], *(tints if tints.ndim > 1 else ())])
+    buffer = _rasterise(right * PIXELS - 0.5, down * PIXELS - 0.5, solid.mesh.triangles, of_points.astype(np.float32))
+    pixels = np.flatnonzero(np.isfinite(buffer[0]))
+    depths, lit, away, *colours = buffer.take(pixels, axis=1)
+    lit, fade = lit.clip(0), 1 - DEPTH_FADE * np.clip(depths * 2, -0.2, 1)
+    shade = np.where(away > 0.2, INSIDE_SHADE, AMBIENT + (1 - AMBIENT) * lit)  # an open vessel looks cut: flat inside
+    return pixels, depths, (shade * np.array(colours or tints[:, None], np.float32) + SHINE * lit**24) * fade
 
 
-def _rasterise(x: np.ndarray, y: np.ndarray, triangles: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each pixel centre in each triangle: the pixel, the three corners and their barycentric weights."""
-    xs, ys = x[triangles], y[triangles]
-    left, top = (np.ceil(along.min(axis=0)).clip(0, PIXELS).astype(np.int32) for along in (xs, ys))
-    right, bottom = (np.floor(along.max(axis=0)).clip(-1, PIXELS - 1).astype(np.int32) for along in (xs, ys))
-    widths = right - left + 1
-    counts = widths * (bottom - top + 1)
+def _rasterise(x: np.ndarray, y: np.ndarray, triangles: np.ndarray, of_points: np.ndarray) -> np.ndarray:
+    """Each row of values, interpolated at each pixel on the nearest triangle. The first row is the depth."""
+    buffer = np.full((len(of_points), PIXELS**2), np.inf, np.float32)
+    for first in range(0, len(triangles), BATCH):
+        begins, counts, corners, weights = _scan_lines(x, y, triangles[first : first + BATCH].T)
+        starts, slopes = np.einsum("wcn,vcn->wvn", weights, of_points.take(corners, axis=1))
+        lines, steps = _counted(counts)
+        pixels, steps = begins[lines] + steps, steps.astype(np.float32)
+        depths = starts[0][lines] + slopes[0][lines] * steps
+        np.minimum.at(buffer[0], pixels, depths)
+        front = np.flatnonzero(depths == buffer[0][pixels])
+        pixels, lines, steps = pixels[front], lines[front], steps[front]
+        for values, start, slope in zip(buffer[1:], starts[1:], slopes[1:], strict=True):
+            values[pixels] = start[lines] + slope[lines] * steps
+    return buffer
+
+
+def _scan_lines(x: np.ndarray, y: np.ndarray, triangles: np.ndarray) -> tuple[np.ndarray, ...]:
+    """For each row of pixels in each triangle: its first pixel, its length, and the triangle's corners.
+
+    Last come the corners' barycentric weights at that pixel, and their change from one pixel to the next.
+    """
+    top, bottom = np.ceil(y[triangles].min(axis=0)).clip(0), np.floor(y[triangles].max(axis=0)).clip(max=PIXELS - 1)
+    owners, rows = _counted((bottom - top + 1).clip(0).astype(int))
+    corners, rows = triangles.take(owners, axis=1), rows + top[owners]
+    xs, ys, one, other = x[corners], y[corners] - rows, [1, 2, 0], [2, 0, 1]
+    at_zero, slopes = xs[one] * ys[other] - xs[other] * ys[one], ys[one] - ys[other]
+    with np.errstate(divide="ignore", invalid="ignore"):  # a level edge, or a triangle that is seen edge on
+        at_zero, slopes = np.array([at_zero, slopes]) / at_zero.sum(axis=0)
+        crossings = -at_zero / slopes
+    left = np.ceil(np.where(slopes > 0, crossings, 0).max(axis=0) - OVERLAP_PIXELS).clip(0)
+    right = np.floor(np.where(slopes < 0, crossings, PIXELS).min(axis=0) + OVERLAP_PIXELS).clip(max=PIXELS - 1)
+    hit = np.flatnonzero((left <= right) & np.isfinite(slopes[0]))
+    left, slopes = left[hit], slopes.take(hit, axis=1)
+    weights = np.array([at_zero.take(hit, axis=1) + slopes * left, slopes], np.float32)
+    return (rows[hit] * PIXELS + left).astype(int), (right[hit] - left + 1).astype(int), corners.take(hit, 1), weights
+
+
+def _counted(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Counts of 2 and 3 give 0 0 1 1 1, and 0 1 0 1 2."""
     owners = np.repeat(np.arange(len(counts)), counts)
-    rows, columns = np.divmod(np.arange(len(owners)) - (counts.cumsum() - counts)[owners], widths[owners])
-    rows, columns = rows + top[owners], columns + left[owners]
-    dx, dy = xs.take(owners, 1) - columns.astype(np.float32), ys.take(owners, 1) - rows.astype(np.float32)
-    areas = np.array([dx[a] * dy[b] - dx[b] * dy[a] for a, b in ((1, 2), (2, 0), (0, 1))])
-    total = areas.sum(axis=0)
-    hit = np.flatnonzero((areas * total >= 0).all(axis=0) & (total != 0))
-    return (rows * PIXELS + columns)[hit], triangles.take(owners[hit], 1), areas.take(hit, 1) / total[hit]
-
-
-def _shade(normals: np.ndarray, colour: np.ndarray) -> np.ndarray:
-    """The inside of an open vessel is drawn flat, so that it looks cut."""
-    normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-12)
-    lit = np.maximum(normals @ LIGHT, 0)[:, None]
-    return np.where(normals[:, 2:] > 0.2, INSIDE_SHADE, AMBIENT + (1 - AMBIENT) * lit) * colour + SHINE * lit**24
+    return owners, np.arange(len(owners)) - (counts.cumsum() - counts)[owners]

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from neuroct.files.voxel_size import NO_SPACING
-from neuroct.quantity import PACKING_DENSITY, SAC_QUANTITIES, VENTRICLE_QUANTITIES, Quantity, interval_at, value_at
+from neuroct.quantity import VENTRICLE_QUANTITIES, Quantity, interval_at, planned_lengths, shown_quantities, value_at
 from neuroct.ventricles import SPANS_OF_INDEX
 
+UNSCALED = "voxel size unknown"
 CALIPERS_OF_SAC_VALUE = {
     "neck_mean_diameter_mm": ("neck_mm",),
     "aspect_ratio": ("neck_mm", "depth_mm"),
@@ -54,12 +55,16 @@ def as_text(rows: list[Row]) -> list[tuple[str, str]]:
 def aneurysm_rows(values: Mapping[str, Any], edited: Collection[str] = (), warnings: Collection[str] = ()) -> list[Row]:
     """From one entry of "aneurysms", and the "edited" and "warnings" of its record."""
     values = {**values, "edited": [*edited, *values["edited"]], "warnings": warnings}
-    quantities = SAC_QUANTITIES | {"packing_density": PACKING_DENSITY}
     return [
         _row(values, key, quantity, ("segmentation", "neck_curve", key, *CALIPERS_OF_SAC_VALUE.get(key, ())))
-        for key, quantity in quantities.items()
+        for key, quantity in shown_quantities(values).items()
         if key in values
     ]
+
+
+def planning_rows(values: Mapping[str, Any], warnings: Collection[str] = ()) -> list[Row]:
+    caveat = UNSCALED if NO_SPACING in warnings else ""
+    return [Row(key, quantity, length_mm, caveat=caveat) for key, quantity, length_mm, _ in planned_lengths(values)]
 
 
 def ventricle_rows(record: Mapping[str, Any]) -> list[Row]:
@@ -86,4 +91,4 @@ def _row(values: Mapping[str, Any], key: str, quantity: Quantity, sources: Itera
     reason = values["unmeasured"].get(key, "")
     value, edited = value_at(values, key), not set(values["edited"]).isdisjoint(sources)
     unscaled = value is not None and quantity.unit.startswith("m") and NO_SPACING in values.get("warnings", ())
-    return Row(key, quantity, value, interval_at(values, key), reason, edited, "voxel size unknown" if unscaled else "")
+    return Row(key, quantity, value, interval_at(values, key), reason, edited, UNSCALED if unscaled else "")

@@ -1,4 +1,4 @@
-"""A plane through a scan, and where label maps and surfaces cross it."""
+"""A plane through a scan, and where label maps cross it."""
 
 from collections.abc import Iterable
 
@@ -6,10 +6,9 @@ import numpy as np
 from contourpy import contour_generator
 from scipy import ndimage
 
-from neuroct.mesh import Mesh
 from neuroct.report.camera import Camera
 from neuroct.report.picture import Outline
-from neuroct.segments import Colour, Segment
+from neuroct.segments import Segment
 from neuroct.volume import Volume
 
 MAX_PIXELS = 384
@@ -47,16 +46,6 @@ def label_outlines(labels: Volume, camera: Camera, segments: Iterable[Segment]) 
             fraction[inside] = _interpolated(mask, indices)
             outlines.append(Outline([(line + 0.5) / pixels for line in halfway_lines(fraction)], segment.colour))
     return outlines
-
-
-def mesh_outline(mesh: Mesh, camera: Camera, colour: Colour) -> Outline:
-    points = camera.project(mesh.points_lps)
-    behind = (points[:, 2] > 0)[mesh.triangles]
-    crossing = behind != np.roll(behind, -1, axis=1)  # two edges of a triangle, or none
-    starts, ends = points[mesh.triangles[crossing]], points[np.roll(mesh.triangles, -1, axis=1)[crossing]]
-    crossings = starts + (ends - starts) * (starts[:, 2:] / (starts[:, 2:] - ends[:, 2:]))
-    pieces = crossings[:, :2].reshape(-1, 2, 2)
-    return Outline(list(pieces[(np.abs(pieces - 0.5) < 0.5).all(axis=2).any(axis=1)]), colour)
 
 
 def _interpolated(mask: np.ndarray, indices: np.ndarray) -> np.ndarray:

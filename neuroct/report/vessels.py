@@ -9,6 +9,7 @@ from neuroct.aneurysm import AneurysmResult
 from neuroct.numerics.threads import map_in_threads
 from neuroct.quantity import VESSEL_QUANTITIES
 from neuroct.report.camera import AXIAL, STANDARD_VIEWS, Camera
+from neuroct.report.candidates import candidate_list
 from neuroct.report.page import Report, render_page
 from neuroct.report.picture import Picture
 from neuroct.report.rendering import Solid, render
@@ -38,5 +39,7 @@ def vessel_report(result: AneurysmResult, scan: Volume | None, record: Mapping[s
             outlines = label_outlines(result.labels, camera, [VESSELS])
             slices.append(Picture(grey, camera, f"Axial at S {height_mm:z.0f} mm", outlines))
     rows = [Row(key, quantity, record[key]) for key, quantity in VESSEL_QUANTITIES.items()]
-    html = render_page("vessels.html", record=record, rows=rows, views=views, slices=slices)
+    html = render_page(
+        "vessels.html", record=record, search=candidate_list(record), rows=rows, views=views, slices=slices
+    )
     return Report(html, views[0].thumbnail_png())

@@ -1,9 +1,10 @@
 """The result folder of the aneurysm workflow, with or without clicks."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from neuroct.files.meshes import write_mesh
 from neuroct.files.scans import ScanFile
 from neuroct.progress import Progress, silent
 from neuroct.quantity import SAC_QUANTITIES
-from neuroct.results.common import write_labels, write_report
+from neuroct.results.common import write_candidates, write_labels_and_report
 from neuroct.results.folder import replacing_result
 from neuroct.results.planning import planning_calipers, with_planning, write_planning
 from neuroct.results.record import Record, caliper_record, new_record, write_record
@@ -92,21 +93,16 @@ def write_aneurysm_files(
     """
     progress("Finding the centerlines", 0.0)
     planner = planner or Planner(result, scan.volume if scan else None)
-    record = with_planning(record, result.aneurysms, planner)
+    record = with_planning(record, result, planner)
     with replacing_result(Path(folder)) as draft:
         progress("Writing the surfaces", 0.0)
         _write_geometry(draft, result, planner)
         write_planning(draft, result, planner)
-        if scan and (labels := result.labels):
-            progress("Writing the segmentation", 0.2)
-            record = write_labels(draft, labels, aneurysm_segments(len(result.aneurysms)), scan, record)
-        if with_report:
-            from neuroct.report.aneurysm import aneurysm_report
-            from neuroct.report.vessels import vessel_report
-
-            progress("Writing the report", 0.6)
-            report = partial(aneurysm_report, planner=planner) if result.aneurysms else vessel_report
-            write_report(draft, report(result, scan.volume if scan else None, record))
+        write_candidates(draft, record)
+        progress("Writing the segmentation and the report", 0.2)
+        report_of = _report_of(result, scan, planner) if with_report else None
+        segments = aneurysm_segments(len(result.aneurysms))
+        record = write_labels_and_report(draft, result.labels, segments, scan, record, report_of)
         progress("Writing the values", 1.0)
         return write_record(draft, record)
 
@@ -132,6 +128,15 @@ def aneurysm_values(aneurysm: Aneurysm, notes: SacNotes | None = None) -> Record
         "neck_view": _view_record(aneurysm.view) if aneurysm.view else None,
         "working_views": [_view_record(view) for view in (aneurysm.view, *aneurysm.other_views) if view],
     }
+
+
+def _report_of(result: AneurysmResult, scan: ScanFile | None, planner: Planner) -> Callable[[Record], Any]:
+    """Only the report needs packages that Slicer lacks."""
+    from neuroct.report.aneurysm import aneurysm_report
+    from neuroct.report.vessels import vessel_report
+
+    report = partial(aneurysm_report, planner=planner) if result.aneurysms else vessel_report
+    return partial(report, result, scan.volume if scan else None)
 
 
 def _pinned_record(caliper: Caliper, view: View | None) -> Record:

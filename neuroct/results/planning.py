@@ -1,26 +1,26 @@
 """The centerlines, locations and plans in a result folder."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from neuroct.aneurysm import AneurysmResult
 from neuroct.aneurysm.planning import NeckArtery, ParentArtery, Plan, Planner, Profile
-from neuroct.aneurysm.sac import Aneurysm
 from neuroct.caliper import Caliper
 from neuroct.files.centerlines import write_centerlines
 from neuroct.files.meshes import write_mesh
-from neuroct.results.record import Record, caliper_record, plain
+from neuroct.results.record import Record, caliper_record, plain, warning_fields, warnings_of
 
 
-def with_planning(record: Record, aneurysms: Sequence[Aneurysm], planner: Planner) -> Record:
-    """Each entry with its `location` and `planning`. A location that the user gave stays."""
+def with_planning(record: Record, result: AneurysmResult, planner: Planner) -> Record:
+    """Each entry with its `location` and `planning`, and the plans' warnings. A location that the user gave stays."""
     entries = [
         values
         | ({} if "location" in values["edited"] else {"location": planner.location(aneurysm)})
         | {"planning": planning_values(planner.plan(aneurysm))}
-        for aneurysm, values in zip(aneurysms, record["aneurysms"], strict=True)
+        for aneurysm, values in zip(result.aneurysms, record["aneurysms"], strict=True)
     ]
-    return record | {"aneurysms": entries}
+    warnings = result.numbered(lambda one: parent.warnings if (parent := planner.plan(one).parent) else ())
+    return record | {"aneurysms": entries} | warning_fields([*warnings_of(record), *warnings])
 
 
 def planning_values(plan: Plan) -> Record | None:

@@ -10,8 +10,6 @@ from numpy.typing import ArrayLike
 from neuroct.aneurysm import (
     AneurysmParameters,
     AneurysmResult,
-    Guidance,
-    TrainingSet,
     measure_aneurysms,
     measure_lumen,
     segment_vessels,
@@ -20,20 +18,19 @@ from neuroct.aneurysm.sac import Coil, recut_at_curve
 from neuroct.aneurysm.supplied import supplied_lumen
 from neuroct.caution import Caution
 from neuroct.errors import InputError
-from neuroct.files import read_scan
 from neuroct.files.aneurysm_points import AneurysmPoints, read_aneurysm_points
-from neuroct.files.meshes import is_mesh, mesh_warnings, read_mesh
-from neuroct.files.training import read_training_set
-from neuroct.files.voxel_values import is_label_map
-from neuroct.mesh import Mesh
 from neuroct.progress import Progress, silent
 from neuroct.results.aneurysm import SacNotes, write_aneurysm_result
 from neuroct.results.folder import claim_folder
 from neuroct.results.record import Record
+from neuroct.runs.inputs import ScanToSegment, read_arteries, with_warnings
 from neuroct.runs.stages import timed, while_writing
-from neuroct.volume import Volume
 
 FARTHEST_NECK_MM = 3.0  # from the sac that it is meant for
+CLICKS_UNUSED = Caution(
+    "options_unused",
+    "Points that are not labelled vessel, background or bone were passed over: no sac is measured here.",
+)
 
 
 def run_aneurysm(
@@ -60,23 +57,20 @@ def run_aneurysm(
         if unknown := set(coils) - set(range(1, len(marked.clicks_lps) + 1)):
             raise InputError(f"A coil is for aneurysm {min(unknown)}, but there is no such click.")
         progress("Reading", 0.0)
-        scan = None if is_mesh(path) else read_scan(path, series, spacing_mm)
-        marked = marked.moved(scan.place if scan else lambda lps: lps * (1.0 if spacing_mm is None else spacing_mm))
-        if scan and not is_label_map(scan.volume.voxels):
-            method = scan.volume, marked.clicks_lps, parameters or AneurysmParameters()
-            result, seconds = timed(measure_aneurysms, progress, *method, guidance=read_guidance(training, marked))
+        given = read_arteries(path, series, spacing_mm, parameters, training, marked)
+        clicks_lps = given.marked.clicks_lps
+        if isinstance(given, ScanToSegment):
+            method = given.scan.volume, clicks_lps, parameters or AneurysmParameters()
+            result, seconds = timed(measure_aneurysms, progress, *method, guidance=given.guidance)
         else:
-            lumen: Mesh | Volume = scan.volume if scan else read_mesh(path, spacing_mm)
-            result, seconds = timed(measure_lumen, progress, lumen, marked.clicks_lps)
-            of_mesh = mesh_warnings(lumen) if isinstance(lumen, Mesh) and spacing_mm is None else []
-            result = with_warnings(result, *of_mesh, *unused_options(parameters, training, marked))
+            result, seconds = timed(measure_lumen, progress, given.lumen, clicks_lps)
         return write_aneurysm_result(
             out,
-            _with_necks(result, marked.necks_lps),
-            scan,
+            _with_necks(with_warnings(result, *given.warnings), given.marked.necks_lps),
+            given.scan,
             compute_seconds=seconds,
             notes=[SacNotes(coils.get(number, ())) for number in range(1, len(marked.clicks_lps) + 1)],
-            edited=given_by_user(training, marked) if result.parameters else [],
+            edited=given.edited,
             case=case,
             progress=while_writing(progress),
         )
@@ -98,21 +92,16 @@ def run_vessels(
     with claim_folder(out, "vessels", [path, points]):
         progress("Reading", 0.0)
         marked = read_aneurysm_points(points) if points else AneurysmPoints()
-        scan = None if is_mesh(path) else read_scan(path, series, spacing_mm)
-        if scan and not is_label_map(scan.volume.voxels):
-            method, guidance = parameters or AneurysmParameters(), read_guidance(training, marked.moved(scan.place))
-            result, seconds = timed(segment_vessels, progress, scan.volume, method, guidance=guidance)
+        given = read_arteries(path, series, spacing_mm, parameters, training, marked)
+        if isinstance(given, ScanToSegment):
+            method = given.scan.volume, parameters or AneurysmParameters()
+            result, seconds = timed(segment_vessels, progress, *method, guidance=given.guidance)
         else:
-            lumen: Mesh | Volume = scan.volume if scan else read_mesh(path, spacing_mm)
-            result, seconds = timed(supplied_lumen, progress, lumen)
-            of_mesh = mesh_warnings(lumen) if isinstance(lumen, Mesh) and spacing_mm is None else []
-            result = with_warnings(result, *of_mesh, *unused_options(parameters, training, marked))
-        if len(marked.clicks_lps) or marked.necks_lps:
-            text = "Points that are not labelled vessel, background or bone were passed over: no sac is measured here."
-            result = with_warnings(result, Caution("options_unused", text))
-        edited = given_by_user(training, marked) if result.parameters else []
+            result, seconds = timed(supplied_lumen, progress, given.lumen)
+        passed_over = [CLICKS_UNUSED] if len(marked.clicks_lps) or marked.necks_lps else []
+        result, writing = with_warnings(result, *given.warnings, *passed_over), while_writing(progress)
         return write_aneurysm_result(
-            out, result, scan, compute_seconds=seconds, edited=edited, case=case, progress=while_writing(progress)
+            out, result, given.scan, compute_seconds=seconds, edited=given.edited, case=case, progress=writing
         )
 
 
@@ -135,26 +124,3 @@ def _with_necks(result: AneurysmResult, necks_lps: Sequence[np.ndarray]) -> Aneu
         recut[nearest] = recut_at_curve(nearest, neck_lps)
     firsts = [result.aneurysms[(first or number) - 1] for number, first in enumerate(result.same_sac_as, 1)]
     return replace(result, aneurysms=tuple(recut.get(one, one) for one in firsts))
-
-
-def read_guidance(training: Path | None, marked: AneurysmPoints) -> Guidance:
-    return Guidance(read_training_set(training) if training else TrainingSet.bundled(), marked.tissue_lps)
-
-
-def given_by_user(training: Path | None, marked: AneurysmPoints) -> list[str]:
-    return [name for name, given in (("training_set", training), ("points", marked.tissue_lps)) if given]
-
-
-def unused_options(
-    parameters: AneurysmParameters | None, training: Path | None, marked: AneurysmPoints
-) -> list[Caution]:
-    """A mask or a mesh is not segmented."""
-    usual = vars(AneurysmParameters())
-    names = [name for name, value in vars(parameters or AneurysmParameters()).items() if value != usual[name]]
-    names += ["the training set"] * bool(training) + ["vessel, background and bone points"] * bool(marked.tissue_lps)
-    text = f"The lumen was supplied and not segmented, so this had no effect: {'; '.join(names)}."
-    return [Caution("options_unused", text)] if names else []
-
-
-def with_warnings(result: AneurysmResult, *warnings: str) -> AneurysmResult:
-    return replace(result, scan_warnings=(*result.scan_warnings, *warnings))

@@ -203,6 +203,9 @@ class CaseLogic(ABC, Generic[Source, Result]):
 
         return Task(self._restoring(case), commit)
 
+    def _stored_result(self, case: Case) -> Task[Result]:
+        return self._with_result(case, lambda result: result)
+
     def _cached(self, case: Case) -> Result | None:
         """None if the stored result came from elsewhere: from a saved scene, or from another logic object."""
         cache = self._cache

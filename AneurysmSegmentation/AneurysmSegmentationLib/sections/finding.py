@@ -71,7 +71,7 @@ class Finding(AneurysmSection):
         for button in (ui.acceptButton, ui.dismissButton):
             allow(button, obstacle or unless(not is_accepted, _("It is an aneurysm now. Remove it under Measure.")))
         ui.searchLabel.text = self._outcome(state)
-        self.warnings.show(state.search.warnings if state.search else ())
+        self.warnings.show(state.search.values["warnings"] if state.search else ())
         first = max(min(self._number - _ROWS_ON_SHOW // 2, count - _ROWS_ON_SHOW), 0)
         self.table.show(
             (_("Candidate"), _("Max. size"), _("Score"), _("Decision")),
@@ -105,16 +105,16 @@ class Finding(AneurysmSection):
     def _row(self, number: int) -> Row:
         candidate, decision = self._candidates[number - 1], self.state.decisions[number - 1]
         rows = {row.key: row for row in aneurysm_rows(candidate.entry, [], self.warnings.sentences)}
-        size = rows["max_size_mm"]
+        size, location = rows["max_size_mm"], candidate.entry["location"]
         words = {Decision.OPEN: "", Decision.ACCEPTED: _("accepted"), Decision.DISMISSED: _("dismissed")}
         cells = (
-            f"{number}  {short_location(candidate.location)}".strip(),
+            f"{number}  {short_location(location)}".strip(),
             BLANK if self.state.blinded or size.value is None else size.text,
-            f"{candidate.score:.2f}",
+            f"{candidate.entry['score']:.2f}",
             words[decision],
         )
         meaning = _("The score, from 0 to 1, ranks the candidates. It is not a risk.")
-        return Row(cells, f"{candidate.location}\n{meaning}".strip(), bold=decision is Decision.OPEN, key=number)
+        return Row(cells, f"{location}\n{meaning}".strip(), bold=decision is Decision.OPEN, key=number)
 
     def _present(self, found: search.Search) -> None:
         """The arteries that were searched are drawn first: they are at hand."""

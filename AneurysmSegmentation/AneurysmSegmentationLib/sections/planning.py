@@ -183,11 +183,12 @@ class Planning(AneurysmSection):
             return [] if state.running else state.warnings
         if self._is_answered and not self.parent:
             return [_("No centerline passes this sac, so its arteries could not be measured.")]
-        if self.parent and not self.parent.profiles:
+        if not (parent := self.parent):
+            return []
+        if not parent.profiles:
             return [_("Too little of the arteries beside the neck was segmented to follow the way past it.")]
-        if self.parent and not self.parent.flow_is_known:
-            return [_("The direction of flow is not known here. The thickest artery was taken as proximal.")]
-        return []
+        unsure = _("The direction of flow is not known here. The thickest artery was taken as proximal.")
+        return [*parent.warnings, *([] if parent.flow_is_known else [unsure])]
 
     def _rows(self) -> list[Row]:
         rows = []

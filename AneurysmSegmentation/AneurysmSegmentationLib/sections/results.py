@@ -27,6 +27,7 @@ _MAIN_KEYS = (
     "fusiform_length_mm",
     "packing_density",
 )
+_PLANNED_KEYS = ("parent_diameter_mm", "dome_least_width_mm", "dome_mean_width_mm")  # the Plan step shows these
 _VESSEL_KEYS = ("parent_diameter_mm", *CALIPER_KEYS)
 
 
@@ -70,9 +71,10 @@ class Results(AneurysmSection):
             ),
             [_value_row(values[key], shown[key], full=True, name=names.get(key, "")) for key in main],
         )
+        further = [] if is_vessel else [key for key in values if key not in (*main, *_PLANNED_KEYS)]
         self.indices.show(
             (_("Index"), _("Value"), _("Source")),
-            [_value_row(values[key], shown[key], full=False) for key in values if key not in main and not is_vessel],
+            [_value_row(values[key], shown[key], full=False) for key in further],
         )
         self.ui.indicesBox.setVisible(bool(self.indices.rows))
         self.label_calipers(lengths=current)
@@ -163,9 +165,8 @@ def _definition(key: str) -> str:
         "volume_mm3": _("The contrast-filled lumen of the sac, closed at the neck. Thrombus is not included."),
         "max_size_mm": _("The longest chord of the sac, in any direction."),
         "neck_mean_diameter_mm": _("4 x the neck's area / its perimeter."),
-        "parent_diameter_mm": _("The diameter of the artery beside the neck."),
+        "parent_diameter_mm": _("The diameter of the artery at the click."),
         "mean_artery_diameter_mm": _("The mean of the diameters of all arteries that meet at the neck."),
-        "dome_least_width_mm": _("The dome at its narrowest, across its widest section."),
         "area_mm2": _("The wall of the sac, without the neck's opening."),
         "aspect_ratio": _("Depth / mean neck diameter."),
         "dome_to_neck_ratio": _("Width / neck."),

@@ -1,6 +1,7 @@
 """The search, locations and plans, as a script reaches them."""
 
 import pytest
+from jsonschema import validate
 
 from AneurysmSegmentationLib.logic import AneurysmSegmentationLogic
 from AneurysmSegmentationLib.sample import SACS_LPS
@@ -10,6 +11,7 @@ from neuroct.scene.choice import chosen_scan
 from Testing.Scene.aneurysm.steps import click, first, sizes, table_rows
 from Testing.Scene.scenes import loaded_from, saved_and_loaded
 from Testing.Scene.test_saved_scenes import SAVED
+from Testing.Unit.files.results import SCHEMA
 
 
 def test_a_clicked_sac_counts_as_accepted_and_decisions_are_saved(scene, logic, scan, tmp_path):
@@ -28,6 +30,21 @@ def test_a_clicked_sac_counts_as_accepted_and_decisions_are_saved(scene, logic, 
     assert logic.decisions(scan)[other - 1] is Decision.DISMISSED
     logic.accept(scan, other)
     assert [entry["width_mm"] for entry in logic.measure(scan).run()["aneurysms"]] == pytest.approx([7, 4.6], abs=0.4)
+
+
+def test_an_export_holds_the_candidates_and_warns_of_those_that_are_undecided(logic, scan, tmp_path):
+    logic.find(scan).run()
+    logic.measure(scan).run()
+    record = logic.export(scan, tmp_path / "early").run()
+    assert sorted(one["decision"] for one in record["candidates"]) == ["accepted", "undecided"]
+    assert "candidates_undecided" in record["warning_codes"]
+    assert "candidates.mrk.json" in record["files"]
+    logic.dismiss(scan, logic.decisions(scan).index(Decision.OPEN) + 1)
+    record = logic.export(scan, tmp_path / "late").run()
+    validate(record, SCHEMA)
+    assert "candidates_undecided" not in record["warning_codes"]
+    page = (tmp_path / "late" / "report.html").read_text(encoding="utf-8")
+    assert all(words in page for words in ("<td>accepted</td>", "<td>dismissed</td>", "does not rule one out"))
 
 
 def test_the_users_location_outlasts_a_new_run(logic, scan):

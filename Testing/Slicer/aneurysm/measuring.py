@@ -38,7 +38,7 @@ def a_click_in_a_slice_gives_every_value(driver: Driver) -> None:
         assert source(driver, name) == "automatic"
     names = {row.cells[0] for row in (*results.values.rows, *results.indices.rows)}
     assert names == {quantity.label for key, quantity in SAC_QUANTITIES.items() if not key.startswith("fusiform")}
-    assert abs(number(results.indices, "Parent vessel diameter") - 3.6) < 0.5
+    assert abs(number(results.indices, "Mean diameter of the arteries at the neck") - 3.6) < 0.5
     before = node_ids()
     driver.click(driver.ui.measureButton)
     assert node_ids() == before

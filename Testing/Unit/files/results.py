@@ -10,6 +10,16 @@ from neuroct.results.record import read_result
 from Testing.Unit.files.dicom_writer import PATIENT, STUDY_DATE
 
 SCHEMA = json.loads(files("neuroct.results").joinpath("result.schema.json").read_text(encoding="utf-8"))
+PLANNING = {
+    "neck_length_mm": 4.5,
+    "neck_span_lps": [[0, 10, 25], [2, 10, 25], [4.5, 10, 25]],
+    "flow_is_known": False,
+    "arteries": [
+        {"role": role, "artery": "", "diameter_mm": mm, "caliper": {"start_lps": [0, 9, 25], "end_lps": [mm, 9, 25]}}
+        for role, mm in (("proximal", 3.5), ("distal", 2.5), ("distal", 1.75))
+    ],
+    "profiles": [],
+}
 
 
 class Page(HTMLParser):

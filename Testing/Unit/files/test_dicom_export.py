@@ -12,6 +12,7 @@ from neuroct.files.dicom.export import write_dicom
 from neuroct.segments import VENTRICLES, VENTRICLES_AND_BLOOD, aneurysm_segments
 from neuroct.slice_stack import SliceStack
 from Testing.Unit.files.dicom_writer import PATIENT, as_enhanced, ct_slices, save
+from Testing.Unit.files.results import PLANNING
 
 SHAPE = (9, 30, 27)
 EVEN_MM, UNEVEN_MM = 2.0 * np.arange(9), [0, 1, 2, 3, 4, 6, 8, 12, 16]
@@ -149,6 +150,21 @@ def test_a_sacs_values_calipers_and_warnings_read_back(tmp_path):
         "Edited by the user: neck_mm",
     ):
         assert words in comments
+
+
+def test_the_arteries_at_the_neck_read_back_in_place_of_the_parent_diameter(tmp_path):
+    sac = ANEURYSMS["aneurysms"][0] | {"parent_diameter_mm": 3.4, "planning": PLANNING}
+    export(tmp_path, drawn_slices(), ANEURYSMS | {"aneurysms": [sac] * 3})
+    groups = groups_in(tmp_path)
+    assert values_of(groups["Aneurysm 1 arteries"]) == {
+        "Proximal diameter": (3.5, "mm"),
+        "Distal diameter 1": (2.5, "mm"),
+        "Distal diameter 2": (1.75, "mm"),
+        "Neck length along the artery": (4.5, "mm"),
+    }
+    (line,) = groups["Aneurysm 1 arteries"].get_measurements()[-1].referenced_coordinates
+    np.testing.assert_array_equal(line.value, PLANNING["neck_span_lps"])
+    assert "Parent vessel diameter" not in values_of(groups["Aneurysm 1"])
 
 
 def test_ventricle_values_read_back_with_their_side(tmp_path):

@@ -4,8 +4,8 @@ import pytest
 from neuroct.mesh import Mesh
 from neuroct.numerics.surfaces import surface_around
 from neuroct.report.camera import AXIAL, CORONAL, SAGITTAL, Camera
-from neuroct.report.rendering import PIXELS, Solid, render
-from neuroct.report.slices import grey_slice, label_outlines, mesh_outline
+from neuroct.report.rendering import PIXELS, Solid, mesh_outline, render
+from neuroct.report.slices import grey_slice, label_outlines
 from neuroct.segments import VESSELS
 from Testing.Unit.files.shapes import BALL_CENTRE_LPS, BALL_HU, BALL_RADIUS_MM, ball_scan, restored
 

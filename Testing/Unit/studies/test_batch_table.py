@@ -6,6 +6,7 @@ import pytest
 from neuroct.results.record import read_result
 from neuroct.studies.batch import Outcome, Status, Workflow, read_cohort
 from neuroct.studies.batch.summary import write_summary
+from Testing.Unit.files.results import PLANNING
 
 RELEASED = Path(__file__).parents[1] / "files/released/0.2.0"
 
@@ -50,6 +51,15 @@ def test_a_click_without_a_sac_is_told_apart_from_a_warning(tmp_path):
     assert [row["messages"] for row in rows] == ["", *warnings]
     assert [row["location"] for row in rows] == ["", "", "basilar"]
     assert [row["warning_bone"] for row in rows] == ["0", "0", "1"]
+
+
+def test_the_arteries_at_a_neck_have_columns_of_their_own(tmp_path):
+    record = read_result(RELEASED / "aneurysm")
+    record["aneurysms"] = [record["aneurysms"][0] | {"planning": planning} for planning in (PLANNING, None)]
+    planned, unplanned = table(tmp_path, "scan\na.nrrd", Workflow.ANEURYSM, record)
+    keys = "proximal_diameter_1_mm", "proximal_diameter_2_mm", "distal_diameter_2_mm", "neck_length_mm", "flow_is_known"
+    assert [planned[key] for key in keys] == ["3.5", "", "1.75", "4.5", "0"]
+    assert [unplanned[key] for key in keys] == [""] * 5
 
 
 def test_ventricles_come_with_intervals_calipers_and_the_slice_thickness(tmp_path):

@@ -61,6 +61,13 @@ def test_a_hairpin_is_followed_round_although_its_limbs_touch():
     assert branch.points_lps[:, 0].max() > 5.5
 
 
+def test_a_carotid_is_followed_round_its_siphon_although_the_limbs_are_fused_with_no_waist():
+    limbs = tube(2.0, (-11, -7, 0), (-4, -0.7, 0), (3, -4, 0), (8, 0, 0), (3, 4, 0), (-4, 0.7, 0), (-11, 7, 0))
+    network = Network.of(find_centerlines(lumen(limbs)))
+    way = network.way(*np.flatnonzero(network.degrees == 1))
+    assert network.points_lps[way, 0].max() > 6
+
+
 def test_a_coarse_open_surface_is_followed_to_its_rims():
     closed = lumen(artery(2.0, 0))
     opened = submesh(closed.points_lps, closed.triangles[np.abs(closed.points_lps[closed.triangles[:, 0], 0]) < 10])[0]

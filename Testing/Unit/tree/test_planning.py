@@ -48,6 +48,13 @@ def test_each_diameter_is_drawn_across_its_artery_beside_the_neck():
         assert one.caliper.start_lps[0] == pytest.approx(one.caliper.end_lps[0], abs=0.3)
 
 
+def test_a_line_that_cuts_across_a_fused_bend_comes_with_a_warning(tmp_path):
+    hairpin = tube(2.0, (-17, 0, -4.2), (21, 0, -4.2), (21, -1, -4.2), (9, -1, -4.2), (5, -16, -8))
+    result = measure_lumen(lumen(ball(3), hairpin, size_mm=50, voxel_mm=0.5), ORIGIN)
+    assert "fused_bend" in write_aneurysm_result(tmp_path, result)["warning_codes"]
+    assert tapering().parent.warnings == terminal().parent.warnings == ()
+
+
 @pytest.mark.parametrize("lift", [0.7, 0.1])
 def test_the_profile_leaves_the_sac_out_however_wide_its_neck(lift):
     mesh, truth = sidewall(lift=lift)

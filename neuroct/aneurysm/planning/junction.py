@@ -46,12 +46,11 @@ class Junction:
     span: np.ndarray
     arms: list[Arm]
 
-    def between(self, start: int, end: int) -> list[int]:
-        return path_from(start, minimal_paths(self.network.graph, end)[1])
-
     def longest_span(self) -> Branch:
         apart_mm = csgraph.dijkstra(self.network.graph, indices=self.span)[:, self.span]
-        return self.network.branch(self.between(*self.span[list(np.unravel_index(apart_mm.argmax(), apart_mm.shape))]))
+        return self.network.branch(
+            self.network.way(*self.span[list(np.unravel_index(apart_mm.argmax(), apart_mm.shape))])
+        )
 
 
 def junction_at(aneurysm: Aneurysm, branches: Sequence[Branch]) -> Junction | None:

@@ -11,14 +11,22 @@ from neuroct.aneurysm.sac.triangles import lengths, submesh, unit
 from neuroct.aneurysm.sac.wall import subdivided
 from neuroct.aneurysm.tree.branches import Branch
 from neuroct.aneurysm.tree.centerlines import LONGEST_EDGE_MM, find_centerlines
+from neuroct.aneurysm.tree.fused_bends import fused_bends
 from neuroct.aneurysm.tree.lookup import ArteryLookup
 from neuroct.aneurysm.tree.sections import SMOOTHING_MM
 from neuroct.caliper import Caliper
+from neuroct.caution import Caution
 from neuroct.mesh import Mesh
+from neuroct.quantity import artery_labels
 
 MARGIN_MM = 5.0
 CAP_SPACING_MM = 0.6
 SURE_FLOW = 0.4
+FUSED_BEND = Caution(
+    "fused_bend",
+    "The parent artery seems to bend back and touch itself, as a carotid siphon can. Its centerline may cut across "
+    "the bend, and lengths along it are then too short.",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,15 +63,12 @@ class ParentArtery:
     neck_span: Branch
     flow_is_known: bool
     view_lps: np.ndarray
+    warnings: tuple[Caution, ...] = ()
 
     @property
     def labels(self) -> list[str]:
         """For each artery, such as "Proximal diameter" or "Distal diameter 2"."""
-        roles = [artery.role.capitalize() for artery in self.arteries]
-        return [
-            f"{role} diameter" + (f" {roles[: place + 1].count(role)}" if roles.count(role) > 1 else "")
-            for place, role in enumerate(roles)
-        ]
+        return artery_labels([artery.role for artery in self.arteries])
 
 
 def wall_near(lumen: Mesh, sac: Mesh) -> Mesh:
@@ -91,7 +96,7 @@ def parent_artery(junction: Junction, sac: Mesh, lookup: ArteryLookup) -> Parent
     feeding = [arm for arm in junction.arms if lookup.flow_along(arm.stretch) < -SURE_FLOW]
     proximal = feeding or junction.arms[:1]
     distal = [arm for arm in junction.arms if arm not in proximal]
-    view_lps = _view(junction, sac)
+    view_lps, followed = _view(junction, sac), np.concatenate([junction.span, *(arm.rows for arm in junction.arms)])
     return ParentArtery(
         arteries=tuple(
             NeckArtery(lookup.name_of(arm.stretch.points_lps), arm in proximal, _caliper(arm.stretch, view_lps))
@@ -101,6 +106,7 @@ def parent_artery(junction: Junction, sac: Mesh, lookup: ArteryLookup) -> Parent
         neck_span=junction.longest_span(),
         flow_is_known=bool(feeding),
         view_lps=view_lps,
+        warnings=(FUSED_BEND,) if np.isin(fused_bends(junction.network), followed).any() else (),
     )
 
 
@@ -119,7 +125,7 @@ def _caliper(stretch: Branch, view_lps: np.ndarray) -> Caliper:
 
 
 def _profile(junction: Junction, proximal: Arm, distal: Arm, lookup: ArteryLookup) -> Profile:
-    rows = proximal.rows[:0:-1] + junction.between(proximal.rows[0], distal.rows[0]) + distal.rows[1:]
+    rows = proximal.rows[:0:-1] + junction.network.way(proximal.rows[0], distal.rows[0]) + distal.rows[1:]
     while turns := [place for place in range(1, len(rows) - 1) if rows[place - 1] == rows[place + 1]]:
         del rows[turns[0] : turns[0] + 2]  # both arms leave from a fork beside the span
     rough = junction.network.branch(rows, lookup.name_of(distal.stretch.points_lps))

@@ -11,13 +11,13 @@ from neuroct.aneurysm.planning.location import location_of
 from neuroct.aneurysm.planning.parent_artery import ParentArtery, junction_without_sac, parent_artery, wall_near
 from neuroct.aneurysm.result import AneurysmResult
 from neuroct.aneurysm.sac import Aneurysm
-from neuroct.aneurysm.tree import Branch, find_centerlines, missing_arteries, name_arteries
+from neuroct.aneurysm.tree import Branch, find_centerlines, name_arteries
 from neuroct.aneurysm.tree.lookup import ArteryLookup
 from neuroct.aneurysm.tree.surroundings import centerlines_around
 from neuroct.mesh import Mesh
 from neuroct.volume import Volume
 
-MOST_MISSING = 3  # a lumen that lacks more main arteries is only a part of what its scan may show
+WHOLE_TREE_MM = 70.0  # in every direction; the lumen around a few clicks is smaller in at least one
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +37,8 @@ class Planner:
 
     @cached_property
     def centerlines(self) -> tuple[Branch, ...]:
-        if self._named is self._own:
-            return self._own
+        if not self._around:
+            return self._named
         return tuple(part for branch in self._own for part in self._lookup.named(branch))
 
     def location(self, aneurysm: Aneurysm) -> str:
@@ -65,16 +65,20 @@ class Planner:
 
     @cached_property
     def _own(self) -> tuple[Branch, ...]:
-        return name_arteries(find_centerlines(self._result.lumen))
+        return find_centerlines(self._result.lumen)
+
+    @cached_property
+    def _around(self) -> tuple[Branch, ...]:
+        """The named lines of the scan around the clicks, if the lumen is only a part of what it shows."""
+        if self._scan is None or np.ptp(self._result.lumen.points_lps, axis=0).min() > WHOLE_TREE_MM:
+            return ()
+        centres_lps = np.array([aneurysm.centre_lps for aneurysm in self._result.aneurysms])
+        around = name_arteries(centerlines_around(self._scan, centres_lps, self._result.lumen_hu))
+        return around if any(branch.artery for branch in around) else ()
 
     @cached_property
     def _named(self) -> tuple[Branch, ...]:
-        """The lumen's own lines, or those of the scan around it if they name more."""
-        if self._scan is None or len(missing_arteries(self._own)) <= MOST_MISSING:
-            return self._own
-        centres_lps = np.array([aneurysm.centre_lps for aneurysm in self._result.aneurysms])
-        around = name_arteries(centerlines_around(self._scan, centres_lps, self._result.lumen_hu))
-        return min(self._own, around, key=lambda branches: len(missing_arteries(branches)))
+        return self._around or name_arteries(self._own)
 
     @cached_property
     def _lookup(self) -> ArteryLookup:

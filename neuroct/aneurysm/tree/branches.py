@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from scipy import ndimage, sparse
 from scipy.sparse import csgraph
 
+from neuroct.aneurysm.arteries.tracing import path_from
 from neuroct.aneurysm.sac.triangles import dots, lengths, unit
 
 STEP_MM = 0.5
@@ -139,8 +140,10 @@ class Network:
     def weighted(self, weights: np.ndarray) -> sparse.csr_array:
         return link_matrix(self.edges, weights, len(self.radii_mm))
 
-    def joins(self, start: int, end: int, within_mm: float) -> bool:
-        return bool(np.isfinite(csgraph.dijkstra(self.graph, indices=start, limit=within_mm)[end]))
+    def way(self, start: int, end: int, within_mm: float = np.inf) -> list[int]:
+        """The rows of the shortest one. Empty if there is none."""
+        lengths_mm, previous = csgraph.dijkstra(self.graph, indices=end, limit=within_mm, return_predecessors=True)
+        return path_from(start, previous) if np.isfinite(lengths_mm[start]) else []
 
     def chains(self) -> list[np.ndarray]:
         """The rows from each fork or end to the next."""

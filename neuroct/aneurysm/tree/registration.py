@@ -20,6 +20,7 @@ SAMPLE_MM, ATLAS_SAMPLE_MM = 2.0, 3.0
 POSITION_SD_MM, DIRECTION_SD, LOG_RADIUS_SD = 4.0, 0.55, 0.4
 YAWS_DEGREES, PITCHES_DEGREES = (0, 30, -30, 60, -60, 150, -150, 180), (0, 25, -25)
 BIN_MM, PEAKS = 6.0, 2
+ALIKE = 1.5  # the most unlikeness of a sample and a point of the atlas that vote together
 REFINED, ROUNDS, NEIGHBOURS = 16, 8, 6
 LEAST_MATCH_MM, LEAD_OVER_RIVAL = 78.0, 1.2  # other vessels fit nearly that much of the atlas by chance
 RIVAL_MM = 18.0  # moved this far, the atlas has one side's arteries on the other's
@@ -71,8 +72,8 @@ def _fitted_poses(branches: Sequence[Branch]) -> list[Pose]:
     """Some face backwards, so that lines whose coordinates are RAS fit one of those, and get no names."""
     samples = Samples.along(branches, SAMPLE_MM)
     tree = KDTree(samples.points)
-    proposed = sorted((_refined(pose, samples, tree, 2) for pose in _proposals(samples)), key=lambda one: -one.match_mm)
-    return [_refined(pose, samples, tree, ROUNDS) for pose in proposed[:REFINED]] + proposed[REFINED:]
+    proposed = sorted(_refined(list(_proposals(samples)), samples, tree, 2), key=lambda one: -one.match_mm)
+    return _refined(proposed[:REFINED], samples, tree, ROUNDS) + proposed[REFINED:]
 
 
 @cache
@@ -81,42 +82,51 @@ def _atlas() -> Samples:
     return Samples.along([usual_course(Artery.BASILAR), *(usual_course(*one) for one in paired)], ATLAS_SAMPLE_MM)
 
 
-def _unlikeness(cosines: np.ndarray, log_ratios: np.ndarray) -> np.ndarray:
+def _unlikeness(cosines: np.ndarray | float, log_ratios: np.ndarray) -> np.ndarray:
     return (1 - cosines**2) / DIRECTION_SD**2 + (log_ratios / LOG_RADIUS_SD) ** 2
 
 
 def _proposals(samples: Samples) -> Iterator[Pose]:
-    """Each point of the atlas votes for the shifts that would put it on a sample like itself."""
+    """Each point of the atlas votes, once in each bin, for the shifts that would put it on a sample like itself."""
     atlas = _atlas()
-    for angles in product(PITCHES_DEGREES, YAWS_DEGREES):
-        axes_lps = Rotation.from_euler("xz", angles, degrees=True).as_matrix().T
-        cosines = atlas.tangents @ axes_lps @ samples.tangents.T
-        unlikeness = _unlikeness(cosines, atlas.log_radii[:, None] - samples.log_radii)
-        own, other = np.nonzero(unlikeness <= max(1.5, unlikeness.min()))
-        shifts = samples.points[other] - (atlas.points @ axes_lps)[own]
-        bins = ((shifts - shifts.min(axis=0)) // BIN_MM).astype(int)
-        shape = bins.max(axis=0) + 1
-        ballots = np.unique(np.ravel_multi_index(tuple(bins.T), shape) * len(atlas.points) + own)
-        votes = np.bincount(ballots // len(atlas.points), minlength=shape.prod()).reshape(shape).astype(np.float32)
-        votes = ndimage.gaussian_filter(votes, 0.7, mode="constant", radius=1)
+    when_square = _unlikeness(0, atlas.log_radii[:, None] - samples.log_radii)
+    least_cosines = DIRECTION_SD * np.sqrt((when_square - ALIKE).clip(0))
+    least_cosines.flat[least_cosines.argmin()] = 0  # so that there is a vote
+    angles = list(product(PITCHES_DEGREES, YAWS_DEGREES))
+    for axes_lps in Rotation.from_euler("xz", angles, degrees=True).as_matrix().mT:
+        is_alike = np.abs(atlas.tangents @ axes_lps @ samples.tangents.T) >= least_cosines
+        own, other = np.divmod(np.flatnonzero(is_alike), len(samples.points))
+        shifts = samples.points.T.take(other, axis=1) - (atlas.points @ axes_lps).T.take(own, axis=1)
+        least_shift = shifts.min(axis=1)
+        bins = ((shifts - least_shift[:, None]) / BIN_MM).astype(int)
+        shape = bins.max(axis=1) + 1
+        ballots = np.sort(np.ravel_multi_index(tuple(bins), shape) * len(atlas.points) + own)
+        votes = np.bincount(ballots[np.diff(ballots, prepend=-1) > 0] // len(atlas.points), minlength=shape.prod())
+        votes = ndimage.gaussian_filter(votes.reshape(shape).astype(np.float32), 0.7, mode="constant", radius=1)
         for _ in range(PEAKS):
             peak = np.array(np.unravel_index(votes.argmax(), shape))
             votes[tuple(slice(max(index - 2, 0), index + 3) for index in peak)] = 0
-            yield Pose(shifts.min(axis=0) + (peak + 0.5) * BIN_MM, axes_lps)
+            yield Pose(least_shift + (peak + 0.5) * BIN_MM, axes_lps)
 
 
-def _refined(pose: Pose, samples: Samples, tree: KDTree, rounds: int) -> Pose:
-    atlas, rows = _atlas(), np.arange(len(_atlas().points))
+def _refined(poses: Sequence[Pose], samples: Samples, tree: KDTree, rounds: int) -> list[Pose]:
+    """All poses at once: each array's first axis runs over them, and its second over the atlas's points."""
+    atlas = _atlas()
+    origins_lps, axes_lps = np.array([[pose.origin_lps] for pose in poses]), np.array([pose.axes_lps for pose in poses])
     for _ in range(rounds):
-        distances_mm, near = tree.query(pose.to_lps(atlas.points), NEIGHBOURS)
+        distances_mm, near = tree.query(atlas.points @ axes_lps + origins_lps, NEIGHBOURS)
         near = near.clip(max=tree.n - 1)
-        cosines = dots(samples.tangents[near], (atlas.tangents @ pose.axes_lps)[:, None])
+        cosines = dots(samples.tangents.take(near, axis=0), (atlas.tangents @ axes_lps)[:, :, None])
         costs = _unlikeness(cosines, samples.log_radii[near] - atlas.log_radii[:, None])
         costs += (distances_mm / POSITION_SD_MM) ** 2
-        matched, fits = samples.points[near[rows, costs.argmin(axis=1)]], np.exp(-costs.min(axis=1) / 2)
+        best = costs.argmin(axis=2, keepdims=True)
+        matched = samples.points[np.take_along_axis(near, best, 2)[..., 0]]
+        fits = np.exp(-np.take_along_axis(costs, best, 2) / 2)
         weights = np.sqrt(fits) + 1e-9  # wider than the score, so that it draws the atlas in from farther away
-        own, other = (np.average(points, axis=0, weights=weights) for points in (atlas.points, matched))
-        left, _, right = np.linalg.svd((atlas.points - own).T * weights @ (matched - other))
-        axes_lps = left * (1, 1, np.linalg.det(left @ right)) @ right  # never a mirror image
-        pose = Pose(other - own @ axes_lps, axes_lps, float(fits.sum() * ATLAS_SAMPLE_MM))
-    return pose
+        weights /= weights.sum(axis=1, keepdims=True)
+        own, other = weights.mT @ atlas.points, weights.mT @ matched
+        left, _, right = np.linalg.svd(((atlas.points - own) * weights).mT @ (matched - other))
+        left[..., 2] *= np.linalg.det(left @ right)[:, None]  # never a mirror image
+        axes_lps = left @ right
+        origins_lps = other - own @ axes_lps
+    return list(map(Pose, origins_lps[:, 0], axes_lps, fits.sum(axis=(1, 2)) * ATLAS_SAMPLE_MM))

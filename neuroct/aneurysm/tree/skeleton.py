@@ -11,7 +11,9 @@ from scipy.spatial import KDTree
 from neuroct.aneurysm.arteries.tracing import path_from
 from neuroct.aneurysm.sac.triangles import lengths
 from neuroct.aneurysm.tree.branches import Network, link_matrix, minimal_paths
+from neuroct.aneurysm.tree.fused_bends import CAROTID_RADIUS_MM
 from neuroct.aneurysm.tree.medial_axis import MedialAxis
+from neuroct.aneurysm.tree.sections import SMOOTHING_MM
 
 NARROWING_POWER = 3.0
 COVER_RADII, COVER_MM = 1.3, 0.9  # spheres this near to a line belong to its artery
@@ -87,21 +89,25 @@ def _with_loops(axis: MedialAxis, costs: sparse.csr_array, edges: np.ndarray) ->
     for one, other in meeting[~_within_steps(lines.graph, nearest[meeting])].tolist():
         path = np.array(path_from(one, towards_line)[::-1] + path_from(other, towards_line))
         is_wide = radii[path].min() > PINCH * radii[path[[0, -1]]].min()
-        if is_wide and not lines.joins(path[0], path[-1], LEAST_LOOP_MM + LOOP_DETOUR * lines.branch(path).length_mm):
+        if is_wide and not lines.way(path[0], path[-1], LEAST_LOOP_MM + LOOP_DETOUR * lines.branch(path).length_mm):
             lines = replace(lines, edges=np.vstack([lines.edges, np.c_[path[:-1], path[1:]]]))
     return lines
 
 
 def _without_touches(lines: Network) -> Network:
-    """Blur fuses the limbs of a siphon, or two arteries side by side. A short waist that closes a small loop goes."""
-    waists = []
-    for rows in lines.chains():
-        ends_mm = lines.radii_mm[rows[[0, -1]]]
-        if lines.degrees[rows[[0, -1]]].min() > 2 and lines.branch(rows).length_mm < TOUCH_RADII * ends_mm.sum():
-            waists.append((lines.radii_mm[rows].min() / ends_mm.min(), rows))
-    for waist, rows in sorted(waists, key=lambda one: one[0]):
+    """Blur fuses the limbs of a siphon, or two arteries side by side. The short link that closes such a loop goes.
+
+    Among thinner arteries it must be a waist. No true loop so small is as thick as a carotid.
+    """
+    links = []
+    for rows in (rows for rows in lines.chains() if lines.degrees[rows[[0, -1]]].min() > 2):
+        ends_mm, length_mm = lines.radii_mm[rows[[0, -1]]], lines.branch(rows).smoothed(SMOOTHING_MM).length_mm
+        if length_mm < TOUCH_RADII * ends_mm.sum():
+            links.append((min(lines.radii_mm[rows].min() / ends_mm.min(), WAIST), length_mm, rows))
+    for waist, _, rows in sorted(links, key=lambda link: link[:2]):
         parted = replace(lines, edges=lines.edges[~np.isin(lines.edges, rows).all(axis=1)])
-        if waist < WAIST and parted.joins(rows[0], rows[-1], LARGEST_FALSE_LOOP_MM):
+        loop = parted.way(rows[0], rows[-1], LARGEST_FALSE_LOOP_MM)
+        if loop and (waist < WAIST or np.median(lines.radii_mm[loop]) > CAROTID_RADIUS_MM):
             lines = parted
     return lines
 

@@ -8,7 +8,14 @@ from neuroct.aneurysm.detection import NOT_RULED_OUT
 from neuroct.caution import Caution, code_of
 from neuroct.files.table_cells import Cell
 from neuroct.files.tables import plain_name, write_table
-from neuroct.quantity import SAC_QUANTITIES, VENTRICLE_QUANTITIES, VESSEL_QUANTITIES, interval_at, value_at
+from neuroct.quantity import (
+    SAC_QUANTITIES,
+    VENTRICLE_QUANTITIES,
+    VESSEL_QUANTITIES,
+    interval_at,
+    planned_lengths,
+    value_at,
+)
 from neuroct.report.page import render_page
 from neuroct.results.folder import replacing_result
 from neuroct.results.record import Record, new_record, write_record
@@ -19,6 +26,11 @@ from neuroct.ventricles import Span
 INDEX = "index.html"
 MAIN_SIZES = ("neck_mm", "width_mm", "depth_mm", "volume_mm3")
 WITH_INTERVAL = {*MAIN_SIZES, *VENTRICLE_QUANTITIES} - {"intracranial_volume_ml", "intracranial_share"}
+PLANNED = (
+    *(f"proximal_diameter_{number}_mm" for number in (1, 2)),
+    *(f"distal_diameter_{number}_mm" for number in (1, 2, 3)),
+    "neck_length_mm",
+)
 QUANTITIES_OF = {
     Workflow.ANEURYSM: SAC_QUANTITIES,
     Workflow.VENTRICLES: VENTRICLE_QUANTITIES,
@@ -85,6 +97,10 @@ def _rows(workflow: Workflow, outcome: Outcome, codes: Sequence[str]) -> Iterato
         row |= _measured(workflow, values)
         if workflow in (Workflow.ANEURYSM, Workflow.DETECT):
             row["location"] = values.get("location")
+        if workflow is Workflow.ANEURYSM:
+            lengths_mm = {key: length_mm for key, _, length_mm, _ in planned_lengths(values)}
+            row |= {key: lengths_mm.get(key) for key in PLANNED}
+            row["flow_is_known"] = int(values["planning"]["flow_is_known"]) if lengths_mm else None
         row |= {
             "slice_thickness_mm": scan.get("slice_thickness_mm"),
             "edited": ", ".join(sorted({*values.get("edited", ()), *record.get("edited", ())})),

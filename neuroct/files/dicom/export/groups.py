@@ -6,18 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from neuroct.quantity import PACKING_DENSITY, SAC_QUANTITIES, VENTRICLE_QUANTITIES, Quantity, interval_at
+from neuroct.quantity import VENTRICLE_QUANTITIES, Quantity, interval_at, planned_lengths, shown_quantities
 from neuroct.segments import VENTRICLES, VENTRICULAR_BLOOD, Code, sac_segment
 from neuroct.ventricles import SPANS_OF_INDEX, Part
 
 ALL_VENTRICLES = Code("35764002", "Brain ventricle")
 VOLUMES = {"volume_ml": Quantity("Volume", "ml", 1), "mask_volume_ml": Quantity("Volume of the mask's voxels", "ml", 1)}
+FLOW_UNKNOWN = "The direction of flow is not known here: the thickest artery was taken as proximal."
 DISCLAIMER = "Measured by research software, not a medical device."
 
 
 @dataclass(frozen=True)
 class Value:
-    """Each caliper is its two ends, and an angle its three points."""
+    """Each caliper is its two ends, an angle its three points, and a length along an artery the points of its line."""
 
     key: str
     quantity: Quantity
@@ -49,7 +50,7 @@ def groups_of(record: Mapping[str, Any]) -> list[Group]:
 
 def _sac_groups(number: int, sac: Mapping[str, Any], comments: list[str]) -> Iterator[Group]:
     """A group that refers to a segment may hold no coordinates, so the calipers get one of their own."""
-    segment, quantities = sac_segment(number), {**SAC_QUANTITIES, "packing_density": PACKING_DENSITY}
+    segment, quantities = sac_segment(number), shown_quantities(sac)
     values = [
         Value(key, quantity, sac[key], sac.get(f"{key}_interval"))
         for key, quantity in quantities.items()
@@ -61,6 +62,10 @@ def _sac_groups(number: int, sac: Mapping[str, Any], comments: list[str]) -> Ite
     lengths = [replace(one, interval=None, calipers=_calipers(sac, [one.key])) for one in values]
     if drawn := [one for one in lengths if one.calipers]:
         yield Group(f"{segment.name} calipers", segment.type, drawn, comments)
+    planned = [Value(key, name, mm, calipers=[np.array(along)]) for key, name, mm, along in planned_lengths(sac)]
+    if planned:
+        unsure = [] if sac["planning"]["flow_is_known"] else [FLOW_UNKNOWN]
+        yield Group(f"{segment.name} arteries", segment.type, planned, unsure + comments)
 
 
 def _ventricle_groups(record: Mapping[str, Any], comments: list[str]) -> list[Group]:
