@@ -37,7 +37,7 @@ class Segment:
 _ANATOMY = Code("123037004", "Anatomical Structure")
 _LESION = Code("49755003", "Morphologically Altered Structure")
 _LATERAL = Code("66720007", "Lateral ventricle")
-_SAC_COLOURS = ((1.0, 0.76, 0.2), (0.3, 0.75, 0.95), (0.5, 0.85, 0.45), (0.78, 0.56, 0.95))
+_SAC_COLOURS = ((1.0, 0.76, 0.2), (0.68, 0.5, 0.95), (0.2, 0.62, 0.4), (0.25, 0.45, 0.9))  # none is a caliper's
 
 CALIPER_COLOUR = (1.0, 0.9, 0.3)
 NECK_COLOUR, SKULL_COLOUR = (0.45, 0.9, 1.0), (0.1, 0.85, 0.8)

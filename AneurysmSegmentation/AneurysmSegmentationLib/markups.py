@@ -10,7 +10,7 @@ from neuroct.aneurysm.sac import Aneurysm
 from neuroct.quantity import SAC_QUANTITIES
 from neuroct.scene.case import Case
 from neuroct.scene.frames import lps_to_ras
-from neuroct.scene.markups import read_plane, read_points, same_points, style_markups, write_points
+from neuroct.scene.markups import label_line, read_plane, read_points, same_points, style_markups, write_points
 from neuroct.segments import NECK_COLOUR
 
 PARTS = (*CALIPER_KEYS, *NeckTool)
@@ -71,14 +71,6 @@ def style_line(line: Any, key: str) -> None:
     display.SetOccludedOpacity(1.0)
     display.SetLineThickness(0.3)
     fade_off_slice(display)
-
-
-def label_line(line: Any, text: str, end: int = 1) -> None:
-    """At one end: Slicer's own label stands at the middle, where all three lines cross."""
-    for index in range(line.GetNumberOfControlPoints()):
-        label = text if index == end else ""
-        if line.GetNthControlPointLabel(index) != label:
-            line.SetNthControlPointLabel(index, label)
 
 
 def _draw_caliper(case: Case, sac: Sac, aneurysm: Aneurysm, key: str, name: str) -> None:

@@ -8,7 +8,7 @@ from AneurysmSegmentationLib import markups
 from neuroct.aneurysm.tree import Branch
 from neuroct.caliper import Caliper
 from neuroct.scene.case import Case
-from neuroct.scene.markups import style_markups, write_caliper, write_points
+from neuroct.scene.markups import label_line, style_markups, write_caliper, write_points
 from neuroct.segments import CALIPER_COLOUR, NECK_COLOUR, Colour
 
 HANDLES = "plan_handles"
@@ -22,15 +22,15 @@ def draw_caliper(case: Case, name: str, caliper: Caliper, label: str, colour: Co
     line = case.ensure(f"plan_{name}", "vtkMRMLMarkupsLineNode", name)
     _style(line, colour, glyph_scale=1.2)
     write_caliper(line, caliper)
-    markups.label_line(line, label, end)
+    label_line(line, label, end)
 
 
 def draw_centerline(case: Case, line: Branch) -> None:
-    markups.label_line(_draw_curve(case, "Centerline", line, _LINE_COLOUR, 0.1), "")
+    label_line(_draw_curve(case, "Centerline", line, _LINE_COLOUR, 0.1), "")
 
 
 def draw_neck_span(case: Case, span: Branch, label: str) -> None:
-    markups.label_line(_draw_curve(case, "Neck length", span, NECK_COLOUR, 0.35), label)
+    label_line(_draw_curve(case, "Neck length", span, NECK_COLOUR, 0.35), label)
 
 
 def draw_handles(case: Case, points_lps: np.ndarray) -> None:

@@ -89,7 +89,7 @@ def with_search(record: Record, search: Search, decided: list[Decision]) -> Reco
     candidates = [one.entry | {"decision": str(why)} for one, why in zip(search.candidates, decided, strict=True)]
     warnings = [*warnings_of(record), *warnings_of(search.values)]
     if undecided := [str(number) for number, decision in enumerate(decided, 1) if decision is Decision.OPEN]:
-        text = f"The search found candidates that were neither accepted nor dismissed: {', '.join(undecided)}."
+        text = f"No reader has accepted or dismissed candidate {' or '.join(undecided)} of the search for aneurysms."
         warnings.append(Caution("candidates_undecided", text))
     return record | search.values | {"candidates": candidates} | warning_fields(warnings)
 

@@ -41,16 +41,13 @@ class AneurysmSegmentationWidget(CasePanel[AneurysmSegmentationLogic, State]):
         self.ui.steps.connect("currentChanged(int)", self.request_refresh)
         self.ui.blindCheckBox.connect("toggled(bool)", self.export.summary.setHidden)
         scene = slicer.mrmlScene
-        self.addObserver(scene, scene.StartSaveEvent, lambda *_arguments: self.results.label_calipers(lengths=False))
         self.addObserver(
             scene, scene.EndCloseEvent, lambda *_arguments: self.ui.steps.setCurrentWidget(self.ui.measureTab)
         )
-        self.addObserver(scene, scene.EndSaveEvent, self.request_refresh)
 
     def exit(self) -> None:
         super().exit()
         self.planning.put_away()
-        self.results.label_calipers(lengths=False)
 
     def read_state(self, common: PanelState) -> State:
         return read_state(self.logic, common, blinded=self.ui.blindCheckBox.checked)

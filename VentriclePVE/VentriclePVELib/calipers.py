@@ -9,7 +9,7 @@ import numpy as np
 from neuroct.caliper import Angle, Caliper
 from neuroct.results.ventricles import indices_of
 from neuroct.scene.case import Case
-from neuroct.scene.markups import read_points, same_points, style_markups, write_points
+from neuroct.scene.markups import label_line, read_caliper, read_points, same_points, style_markups, write_points
 from neuroct.segments import CALIPER_COLOUR, SKULL_COLOUR
 from neuroct.ventricles import SKULL_SPANS, SPANS_OF_INDEX, Indices, Span
 
@@ -20,8 +20,6 @@ NAMES = {span.key: str(span) for span in Span} | {ANGLE: "Callosal angle"}
 ROLES_OF_INDEX = {index: [span.key for span in spans] for index, spans in SPANS_OF_INDEX.items()}
 ROLES_OF_INDEX["callosal_angle_degrees"] = [ANGLE]
 
-# Slicer writes the length at the middle, where it would cover a short caliper, or the other of the two heights.
-_LABELLED_ROLES = {*ROLES_OF_INDEX["evans_index"], *ROLES_OF_INDEX["frontal_occipital_horn_ratio"]}
 _SKULL_ROLES = [span.key for span in SKULL_SPANS]
 
 
@@ -31,7 +29,7 @@ def markup(case: Case, role: str) -> Any:
         node = case.ensure(role, kind, "Inner skull" if role in _SKULL_ROLES else NAMES[role])  # drawn over the scan
         style_markups(node, SKULL_COLOUR if role in _SKULL_ROLES else CALIPER_COLOUR, text_scale=2.6)
         node.GetDisplayNode().SetVisibility3D(False)  # a caliper can be judged only against its plane
-        node.GetDisplayNode().SetPropertiesLabelVisibility(role in _LABELLED_ROLES)
+        node.GetDisplayNode().SetPropertiesLabelVisibility(False)
         node.SetDisplayVisibility(role in shown_roles(case))
     return case.find(role)
 
@@ -82,6 +80,16 @@ def square_midline_shift(case: Case) -> None:
         write_points(line, points_of(current_indices(case))[SHIFT])
         if line.GetNthControlPointVisibility(0):
             line.SetNthControlPointVisibility(0, False)
+
+
+def label_lines(case: Case, *, lengths: bool) -> None:
+    """Text runs to the right, so it stands at the end on the patient's left, or at the top."""
+    for span in Span:
+        if caliper := read_caliper(line := case.find(span.key)):
+            is_end = span.key == SHIFT or (caliper.end_lps - caliper.start_lps)[2 if span.is_height else 0] > 0
+            label_line(line, f"{caliper.length_mm:.1f} mm" if lengths else "", int(is_end))
+            line.GetDisplayNode().SetPropertiesLabelVisibility(False)  # as a scene of 0.2.0 has it on
+            line.GetDisplayNode().SetPointLabelsVisibility(True)
 
 
 def shown_roles(case: Case) -> list[str]:

@@ -1,7 +1,10 @@
 """NRRD, MetaImage and the other formats that SimpleITK reads."""
 
+import gzip
 import math
+import os
 import re
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +19,7 @@ from neuroct.files.voxel_values import check_size
 NIFTI_SUFFIXES = (".nii", ".nii.gz", ".hdr", ".hdr.gz", ".img", ".img.gz")
 NRRD, META, VTK, TIFF = "NrrdImageIO", "MetaImageIO", "VTKImageIO", "TIFFImageIO"
 MRC, GIPL = "MRCImageIO", "GiplImageIO"
+HEADER_BYTES = {MRC: 1024, GIPL: 256}
 MAX_DEFLATE_RATIO = 1032
 MM_PER_UNIT = {
     **dict.fromkeys(("um", "\N{MICRO SIGN}m", "\N{GREEK SMALL LETTER MU}m", "micron", "micrometer"), 1e-3),
@@ -80,12 +84,22 @@ def _check_length(path: Path, reader: sitk.ImageFileReader, kind: str, fields: d
     is_raw = {
         NRRD: fields.get("encoding") == "raw",
         META: fields.get("compresseddata", "").lower() != "true" and fields.get("binarydata", "").lower() != "false",
-        MRC: True,
-        GIPL: True,
     }.get(kind) and data.suffix != ".gz"
     voxel_bytes = sitk.Image([1] * 3, reader.GetPixelID()).GetSizeOfPixelComponent() * reader.GetNumberOfComponents()
-    if data.stat().st_size * (1 if is_raw else MAX_DEFLATE_RATIO) < math.prod(reader.GetSize()) * voxel_bytes:
+    if kind in HEADER_BYTES:
+        most_bytes = _unpacked_bytes(data) - HEADER_BYTES[kind]
+    else:
+        most_bytes = data.stat().st_size * (1 if is_raw else MAX_DEFLATE_RATIO)
+    if most_bytes < math.prod(reader.GetSize()) * voxel_bytes:
         raise cut_short(path)
+
+
+def _unpacked_bytes(path: Path) -> int:
+    try:
+        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
+            return file.seek(0, os.SEEK_END)
+    except (EOFError, zlib.error) as error:
+        raise cut_short(path) from error
 
 
 def _read_voxels(path: Path, reader: sitk.ImageFileReader) -> np.ndarray:

@@ -14,7 +14,7 @@ from neuroct.files.dicom.folder import is_dicom
 from neuroct.files.native import silenced
 from neuroct.files.paths import FileError, reading
 from neuroct.files.voxel_size import NO_SPACING, check_spacing, given_spacing, spacing_warnings
-from neuroct.files.voxel_values import is_label_map, without_padding
+from neuroct.files.voxel_values import is_label_map, projection_warnings, without_padding
 
 if TYPE_CHECKING:
     from neuroct.files.dicom.series import DicomSeries
@@ -61,6 +61,7 @@ def read_scan(path: Path | str, series: str | None = None, spacing_mm: ArrayLike
     path = Path(path)
     with reading(path), silenced():
         scan = _read_dicom(path, series) if path.is_dir() or is_dicom(path) else _read_image_file(path)
+    scan = replace(scan, warnings=scan.warnings + projection_warnings(scan.volume.voxels))
     if spacing_mm is None:
         scan = replace(scan, warnings=tuple(dict.fromkeys(spacing_warnings(scan.volume) + scan.warnings)))
     else:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from neuroct.caution import Caution
 from neuroct.files.paths import FileError
 
 MAX_VOXELS = 2_000_000_000
@@ -14,6 +15,11 @@ SOFT_TISSUE_HU, MIN_SOFT_TISSUE_FRACTION = 100, 0.1  # in a CT, that many voxels
 MAX_SMALL_LABEL = 32
 MIN_LABEL_RUN = 3  # voxels of one value in a row, on average
 SAMPLED_SLICES = 8
+SHARED_MAXIMA = (0.25, 0.97)  # of the pixels of neighbouring slabs; those that overlap by half share a third
+SLAB_PROJECTION = Caution(
+    "slab_projection",
+    "The slices look like maximum intensity projections of slabs, in which every size is wrong. Use the thin slices.",
+)
 
 
 def check_size(name: str, shape: Iterable[int]) -> None:
@@ -64,6 +70,22 @@ def _has_nan_in_tissue(pixels: np.ndarray) -> bool:
     unknown = ~np.isfinite(pixels)
     patches, _ = ndimage.label(unknown | (pixels < GAS_HU), np.ones((3, 3)))
     return not np.isin(patches[unknown], patches[~unknown & (pixels < GAS_HU)]).all()
+
+
+def projection_warnings(voxels: np.ndarray) -> tuple[Caution, ...]:
+    """Slabs that overlap share many of their maxima exactly, while noise makes a scan's slices differ like its rows.
+
+    Slices that are merely repeated share all of their pixels, or hardly any.
+    """
+    rows = np.arange(0, len(voxels) - 1, max(len(voxels) // SAMPLED_SLICES, 1))
+    slices, following = voxels[rows, ::4], voxels[rows + 1, ::4]
+    is_tissue = slices > max(GAS_HU, slices.min(initial=0))
+    counts = np.maximum(is_tissue.sum(axis=(1, 2)), 1)
+    across, along = (
+        ((slices == other) & is_tissue).sum(axis=(1, 2)) / counts for other in (following, np.roll(slices, 1, 2))
+    )
+    is_like = (across > np.maximum(SHARED_MAXIMA[0], 2 * along)) & (across < SHARED_MAXIMA[1])
+    return (SLAB_PROJECTION,) if 2 * is_like.sum() > len(rows) else ()
 
 
 def is_label_map(voxels: np.ndarray) -> bool:

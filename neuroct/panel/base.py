@@ -67,6 +67,8 @@ class CasePanel(ScriptedLoadableModuleWidget, VTKObservationMixin, Generic[Logic
         self._keepers = [keep_whole(label) for label in form.findChildren(qt.QLabel) if label.wordWrap]
         application = slicer.app.applicationLogic()
         self.addObserver(scene, scene.NodeAddedEvent, self.request_refresh)
+        self.addObserver(scene, scene.StartSaveEvent, self._drop_lengths)
+        self.addObserver(scene, scene.EndSaveEvent, self.request_refresh)
         self.addObserver(application.GetInteractionNode(), "ModifiedEvent", self.request_refresh)
         self.addObserver(application.GetSelectionNode(), "ModifiedEvent", self.request_refresh)
         self.request_refresh()  # Reload does not call `enter`
@@ -77,6 +79,7 @@ class CasePanel(ScriptedLoadableModuleWidget, VTKObservationMixin, Generic[Logic
     def exit(self) -> None:
         self.actions.stop_placing()
         self.actions.enable_keys(False)
+        self._drop_lengths()
 
     def cleanup(self) -> None:
         self._choice.close()
@@ -152,6 +155,10 @@ class CasePanel(ScriptedLoadableModuleWidget, VTKObservationMixin, Generic[Logic
                 self.observers.watch_content(node)
         for section in self._sections:
             section.observe()
+
+    def _drop_lengths(self, *_arguments: Any) -> None:
+        for section in self._sections:
+            section.drop_lengths()
 
     def _leave_case(self) -> None:
         self.actions.job.cancel()

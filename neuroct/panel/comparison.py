@@ -21,6 +21,12 @@ from neuroct.scene.task import Task
 from neuroct.studies.follow_up import Change, Course, FollowUp, Verdict
 from neuroct.studies.follow_up.comparison import Pairs
 
+_CHANGED = (Verdict.LARGER, Verdict.SMALLER)
+_MAIN_KEYS = (
+    *("local_growth_mm", "max_size_mm", "neck_mm", "width_mm", "depth_mm", "volume_mm3"),
+    *("volume_ml.total", "evans_index", "callosal_angle_degrees", "midline_shift_mm"),
+)
+
 
 class _Choice(Enum):
     """What the list offers besides the scene's other scans."""
@@ -56,7 +62,10 @@ class Comparison(Section[Logic, State]):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addRow(_("Earlier result:"), self.selector)
         layout.addRow(self.same_patient_box, self.views_button)
-        for widget in (summary, table, warnings):
+        self.all_box = qt.QCheckBox(_("Show all values"))
+        self.all_box.toolTip = _("Otherwise the table has the main values, and any other that has changed.")
+        self.actions.on_click(self.all_box, lambda: None)
+        for widget in (summary, warnings, table, self.all_box):
             layout.addRow(widget)
         self.summary, self.table, self.warnings = Notice(summary), ResultsTable(table), Notice(warnings)
         self.actions.on_choice(self.selector, lambda index: self._choose(self._choices[index]))
@@ -112,7 +121,8 @@ class Comparison(Section[Logic, State]):
         subjects, rows = follow_up.subjects if follow_up else (), []
         for subject in subjects:
             rows += [Row((subject.name, "", "", ""), bold=True)] if len(subjects) > 1 else []
-            rows += map(_row, subject.changes)
+            rows += (_row(one) for one in subject.changes if self.all_box.checked or _is_main(one))
+        self.all_box.setVisible(bool(rows))
         self.table.show((_("Value"), _("Earlier"), _("This scan"), _("Change")), rows)
         self.warnings.show(follow_up.warnings if follow_up else ())
         if isinstance(self._outcome, InputError) and not no_earlier:
@@ -178,6 +188,10 @@ class Comparison(Section[Logic, State]):
             choose_earlier(self.state.case, None if choice is _Choice.NONE else choice)
 
 
+def _is_main(change: Change) -> bool:
+    return change.key in _MAIN_KEYS or change.verdict in _CHANGED
+
+
 def _row(change: Change) -> Row:
     """Bold where the change is more than measuring twice would give."""
     name, earlier, later, difference, threshold, verdict = change.cells
@@ -186,5 +200,5 @@ def _row(change: Change) -> Row:
     return Row(
         cells,
         f"{name}: {difference}" + (judgement if verdict else ""),
-        bold=change.verdict in (Verdict.LARGER, Verdict.SMALLER),
+        bold=change.verdict in _CHANGED,
     )

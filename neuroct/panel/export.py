@@ -4,6 +4,7 @@ import re
 import subprocess
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -67,12 +68,13 @@ class Export(Section[CaseLogic, PanelState]):
         actions.on_click(self.open_button, self._open_report)
 
     def draw(self, state: PanelState) -> None:
-        self.summary.text = summary_of(state.record) if state.record and not state.outdated else ""
+        record = self.logic.final_record(state.scan) if state.record and not state.outdated else None
+        self.summary.text = summary_of(record) if record else ""
         allow(self.button, state.no_result)
         allow(self.copy_button, state.no_result)
         allow(self.name_box, state.no_scan or unless(patient_label(state.scan), _("This scan came with no name.")))
         allow(self.open_button, unless(self.folder and (self.folder / _REPORT).exists(), _("Export a report first.")))
-        if self.folder and (state.outdated or state.record != self._exported):
+        if self.folder and record != self._exported:
             self.notice.show([_("The result has changed since it was exported. Export it again.")])
 
     def forget(self) -> None:
@@ -104,12 +106,14 @@ class Export(Section[CaseLogic, PanelState]):
                 write_follow_up(folder / _COMPARISON, course, label or None)
             return record, course
 
-        self._exported = self.state.record
+        self._exported = self.logic.final_record(scan)
         self.actions.start(Task(write), lambda outcome: self._finish(folder, *outcome, from_dicom=from_dicom))
 
     def _finish(self, folder: Path, record: Record, course: Course | InputError | None, *, from_dicom: bool) -> None:
         self.folder = folder
-        news = [_("Exported to {folder}: {files}.").format(folder=folder.name, files=", ".join(record["files"]))]
+        news = [_("Exported to {folder}.").format(folder=folder.name)]
+        if with_dicom := any(name.endswith(".dcm") for name in record["files"]):
+            news.append(_("Its DICOM files are for a PACS, and name the patient."))
         if _REPORT not in record["files"]:
             news.append(
                 _("There is no report or comparison: they need Jinja2 and matplotlib, which were not installed.")
@@ -118,7 +122,7 @@ class Export(Section[CaseLogic, PanelState]):
             news.append(_("The comparison was left out. {reason}").format(reason=course))
         elif course:
             news.append(_("The comparison with the earlier result is in its folder '{name}'.").format(name=_COMPARISON))
-        if from_dicom and not any(name.endswith(".dcm") for name in record["files"]):
+        if from_dicom and not with_dicom:
             reasons = [warning for warning in record["warnings"] if "DICOM" in warning]
             news += reasons or [_("No DICOM was written: it needs the scan unmoved, and its files in the database.")]
         self.notice.show(news, Tone.NEWS)
@@ -131,8 +135,11 @@ class Export(Section[CaseLogic, PanelState]):
 
 def _has_report_packages() -> bool:
     """It asks before it installs them."""
-    try:
-        slicer.packaging.pip_ensure(REPORT_PACKAGES, requester="NeuroCT")
-    except (RuntimeError, subprocess.CalledProcessError):  # the user said no, or there is no network
-        return False
-    return True
+    question = _(
+        "The report needs the Python packages Jinja2 and matplotlib. Install them into Slicer now?\n\n"
+        "Without them, all else is still exported."
+    )
+    if not slicer.packaging.pip_check(REPORT_PACKAGES) and slicer.util.confirmYesNoDisplay(question, "NeuroCT"):
+        with suppress(subprocess.CalledProcessError):  # there is no network
+            slicer.packaging.pip_ensure(REPORT_PACKAGES, prompt_install=False)
+    return slicer.packaging.pip_check(REPORT_PACKAGES)

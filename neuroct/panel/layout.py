@@ -17,7 +17,13 @@ class _HeightKeeper(qt.QObject):
 
 
 def keep_whole(label: qt.QLabel) -> qt.QObject:
-    """The panel allows a wrapped label one line, and overlaps its neighbours for the rest. Keep what is returned."""
+    """The panel allows a wrapped label one line, and overlaps its neighbours for the rest. Keep what is returned.
+
+    The width that a long text asks for would also widen the panel for good, at the cost of the views.
+    """
+    policy = label.sizePolicy
+    policy.setHorizontalPolicy(qt.QSizePolicy.Ignored)
+    label.setSizePolicy(policy)
     keeper = _HeightKeeper(label)
     label.installEventFilter(keeper)
     return keeper

@@ -92,6 +92,9 @@ class Section(Generic[Logic, State]):
     def observe(self) -> None:
         """Watch what the section shows besides the case's own nodes."""
 
+    def drop_lengths(self) -> None:
+        """Lengths stand beside their lines only while the panel is there to keep them true. The next draw has them."""
+
     def forget(self) -> None:
         """Another scan was chosen, or this one is leaving the scene."""
 

@@ -9,6 +9,7 @@ import slicer
 from neuroct.panel.observers import Observers
 from neuroct.panel.views import red_slice
 from neuroct.scene.case import Case
+from neuroct.scene.nodes import nodes_of_class
 from neuroct.scene.volumes import set_window, write_volume
 from neuroct.volume import Volume
 
@@ -50,6 +51,7 @@ class SideBySide:
             write_volume(node, aligned)
             if window := case.scan_node.IsA("vtkMRMLScalarVolumeNode") and case.scan_node.GetDisplayNode():
                 set_window(node, window.GetWindowLevelMin(), window.GetWindowLevelMax())
+        _keep_markups_off(case, self._earlier_slice())
         layers = self._layouts.sliceWidget("Earlier").mrmlSliceCompositeNode()
         layers.SetDoPropagateVolumeSelection(False)
         layers.SetBackgroundVolumeID(case.find(_ROLE).GetID() if aligned else None)
@@ -60,6 +62,7 @@ class SideBySide:
     def hide(self, case: Case) -> None:
         if self.is_on:
             self._layouts.setLayout(self._layout_before)
+            _keep_markups_off(case, None)
         case.remove(_ROLE)
 
     def observe(self, observers: Observers) -> None:
@@ -75,6 +78,14 @@ class SideBySide:
 
     def _earlier_slice(self) -> Any:
         return self._layouts.sliceWidget("Earlier").mrmlSliceNode()
+
+
+def _keep_markups_off(case: Case, view: Any) -> None:
+    """This scan's calipers and their lengths would pass for the earlier scan's. With no view, all show them."""
+    others = [node.GetID() for node in nodes_of_class(case.scene, "vtkMRMLAbstractViewNode") if node is not view]
+    for node in map(case.find, case.roles()):
+        if node.IsA("vtkMRMLMarkupsNode") and node.GetDisplayNode():
+            node.GetDisplayNode().SetViewNodeIDs(others if view else [])
 
 
 def _copy_view(source: Any, target: Any) -> None:

@@ -1,9 +1,11 @@
 """The earlier result that a case is compared with: another scan's in the same scene, or an exported one."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from neuroct.errors import InputError
 from neuroct.progress import Progress, part_of
 from neuroct.results.record import Record, read_result
 from neuroct.scene.case import Case
@@ -12,6 +14,7 @@ from neuroct.scene.patients import patient_id
 from neuroct.scene.task import Task
 from neuroct.studies.follow_up import Course, DifferentPatients, Visit, follow_course, read_visit
 from neuroct.studies.follow_up.comparison import Pairs
+from neuroct.studies.follow_up.visit import dicom_attribute
 
 
 def choose_earlier(case: Case, earlier: Any) -> None:
@@ -33,11 +36,11 @@ def earlier_record(logic: CaseLogic, case: Case) -> Record | None:
 
 def comparing(logic: CaseLogic, case: Case, pairs: Pairs = ()) -> Task[Course]:
     scan, same_patient = case.find("earlier_scan"), case.get("same_patient", False)
-    other_patient = scan and len({patient_id(scan), patient_id(case.scan_node)} - {""}) > 1
-    earlier, later = logic.visit(scan) if scan else _exported(case), logic.visit(case.scan_node)
+    earlier, earlier_id = (logic.visit(scan), patient_id(scan)) if scan else _exported(case)
+    later, identifiers = logic.visit(case.scan_node), {earlier_id, patient_id(case.scan_node)} - {""}
 
     def compare(progress: Progress) -> Course:
-        if other_patient and not same_patient:
+        if len(identifiers) > 1 and not same_patient:
             raise DifferentPatients(
                 "The two scans have different patient IDs. If they are one patient's, tick Same patient."
             )
@@ -48,7 +51,10 @@ def comparing(logic: CaseLogic, case: Case, pairs: Pairs = ()) -> Task[Course]:
     return Task(compare)
 
 
-def _exported(case: Case) -> Callable[[Progress], Visit]:
-    """With its anatomy, for as long as its folder holds the same result."""
+def _exported(case: Case) -> tuple[Callable[[Progress], Visit], str]:
+    """With its anatomy and its patient's ID, for as long as its folder holds the same result."""
     record, path = case.get("earlier_result"), Path(case.get("earlier_path", ""))
-    return lambda _progress: read_visit(path) if path.is_file() and read_result(path) == record else Visit(record)
+    with suppress(InputError):
+        if read_result(path) == record:
+            return lambda _progress: read_visit(path), dicom_attribute(path, "PatientID")
+    return lambda _progress: Visit(record), ""

@@ -121,6 +121,10 @@ class CaseLogic(ABC, Generic[Source, Result]):
             record |= warning_fields([Caution("out_of_date", outdated), *warnings_of(record)])
         return record
 
+    def final_record(self, scan: Any) -> Record:
+        """What an export hands on of a result that is up to date."""
+        return self.record(scan) or {}
+
     def stored_record(self, case: Case) -> Record | None:
         """Whether up to date or not."""
         return case.get("record") if self._has_result(case) else None

@@ -44,6 +44,14 @@ def write_caliper(line_node: Any, caliper: Caliper) -> None:
     write_points(line_node, np.array([caliper.start_lps, caliper.end_lps]))
 
 
+def label_line(line: Any, text: str, end: int = 1) -> None:
+    """At one end: Slicer's own label covers the middle, and is rounded otherwise than our tables."""
+    for index in range(line.GetNumberOfControlPoints()):
+        label = text if index == end else ""
+        if line.GetNthControlPointLabel(index) != label:
+            line.SetNthControlPointLabel(index, label)
+
+
 def read_curve(curve_node: Any) -> np.ndarray:
     """Closely spaced points along a closed curve, without the last, which repeats the first."""
     return ras_to_lps(slicer.util.arrayFromMarkupsCurvePoints(curve_node, world=True))[:-1]

@@ -20,12 +20,14 @@ from neuroct.studies.ratings import append_ratings
 
 
 class Exporting(Searching):
+    def final_record(self, scan: Any) -> Record:
+        record, found = super().final_record(scan), self.last_search(scan)
+        return search.with_search(record, found, self.decisions(scan)) if found else record
+
     def export(self, scan: Any, folder: Path | str, *, label: str = "", with_report: bool = True) -> Task[Record]:
         self._require(scan)
         case, source = self.case(scan), self.source(scan)
-        restore, record = self._stored_result(case).compute, labelled(case.get("record"), label)
-        if found := self.last_search(scan):
-            record = search.with_search(record, found, self.decisions(scan))
+        restore, record = self._stored_result(case).compute, labelled(self.final_record(scan), label)
 
         def write(progress: Progress) -> Record:
             shown, rest = restore(part_of(progress, 0, RESTORED)), part_of(progress, RESTORED, 1)

@@ -1,6 +1,8 @@
 """The list of aneurysms, the selected one's values, and the warnings."""
 
+from dataclasses import astuple
 from functools import cache
+from itertools import product
 
 import numpy as np
 from slicer.i18n import tr as _
@@ -9,14 +11,17 @@ from AneurysmSegmentationLib import markups
 from AneurysmSegmentationLib.sacs import CALIPER_KEYS
 from AneurysmSegmentationLib.sections import views
 from AneurysmSegmentationLib.sections.state import AneurysmSection, State
-from AneurysmSegmentationLib.values import Value, short_location
+from AneurysmSegmentationLib.values import Value, short_location, view_of
+from neuroct.aneurysm.sac import View
 from neuroct.panel.notices import Notice
 from neuroct.panel.table import BLANK, ResultsTable, Row
 from neuroct.panel.views import centre_slices
 from neuroct.quantity import SAC_QUANTITIES
 from neuroct.results.record import Record
+from neuroct.scene.markups import label_line
 from neuroct.segments import VESSELS, sac_segment
 
+_LABEL_HEIGHT_MM = 1.2
 _LISTED_KEYS = ("max_size_mm", "neck_mm", "dome_to_neck_ratio", "volume_mm3")
 _MAIN_KEYS = (
     "max_size_mm",
@@ -77,21 +82,24 @@ class Results(AneurysmSection):
             [_value_row(values[key], shown[key], full=False) for key in further],
         )
         self.ui.indicesBox.setVisible(bool(self.indices.rows))
-        self.label_calipers(lengths=current)
+        self._label_calipers(lengths=current)
 
     def forget(self) -> None:
-        self.label_calipers(lengths=False)
+        self.drop_lengths()
 
-    def label_calipers(self, *, lengths: bool) -> None:
-        """Lengths stand beside the lines only while the panel is there to keep them true."""
+    def drop_lengths(self) -> None:
+        self._label_calipers(lengths=False)
+
+    def _label_calipers(self, *, lengths: bool) -> None:
         state = self.state
+        ends = _label_ends(state.values, view_of(state.entry["neck_view"])) if state.number and lengths else {}
         for key in CALIPER_KEYS if state.number else ():
             if line := state.case.find(state.sac.role(key)):
                 name, value = _(SAC_QUANTITIES[key].label), state.values[key]
                 if lengths and line.GetDisplayVisibility():
-                    markups.label_line(line, f"{name} {value.row.text}", _free_end(value))
+                    label_line(line, f"{name} {value.row.text}", ends.get(key, 1))
                 else:
-                    markups.label_line(line, name)
+                    label_line(line, name)
 
     def _select(self, number: int) -> None:
         self.logic.select(self.state.scan, number).run()
@@ -104,12 +112,19 @@ class Results(AneurysmSection):
             centre_slices(value.caliper.middle_lps)
 
 
-def _free_end(value: Value) -> int:
-    """Labels run to the right, so from the end on the right they do not cover the sac. The depth's is at the dome."""
-    if value.row.key == "depth_mm" or not (value.caliper and value.view):
-        return 1
-    right = np.cross(value.view.direction_lps, value.view.up_lps)
-    return int((value.caliper.end_lps - value.caliper.start_lps) @ right > 0)
+def _label_ends(values: dict[str, Value], view: View | None) -> dict[str, int]:
+    """For each caliper, the end that carries its label: on lines of their own, and else to the right, as text runs."""
+    calipers = {key: caliper for key in CALIPER_KEYS if (caliper := values[key].caliper)}
+    if view is None:
+        return dict.fromkeys(calipers, 1)
+    right = np.cross(view.direction_lps, view.up_lps)
+
+    def merit(ends: tuple[int, ...]) -> tuple[float, float]:
+        points_lps = np.array([astuple(caliper)[end] for caliper, end in zip(calipers.values(), ends, strict=True)])
+        return np.diff(np.sort(points_lps @ view.up_lps)).min(initial=_LABEL_HEIGHT_MM), (points_lps @ right).sum()
+
+    choices = product(*((1,) if key == "depth_mm" else (0, 1) for key in calipers))  # the depth's is at the dome
+    return dict(zip(calipers, max(choices, key=merit), strict=True)) if calipers else {}
 
 
 def _is_vessel(entry: Record) -> bool:

@@ -37,7 +37,8 @@ def a_click_in_a_slice_gives_every_value(driver: Driver) -> None:
         assert abs(node(driver, key).GetLineLengthWorld() - shown(driver, name)) < 0.051
         assert source(driver, name) == "automatic"
     names = {row.cells[0] for row in (*results.values.rows, *results.indices.rows)}
-    assert names == {quantity.label for key, quantity in SAC_QUANTITIES.items() if not key.startswith("fusiform")}
+    elsewhere = ("fusiform", "parent_diameter", "dome_least", "dome_mean")  # the Plan step has the last three
+    assert names == {quantity.label for key, quantity in SAC_QUANTITIES.items() if not key.startswith(elsewhere)}
     assert abs(number(results.indices, "Mean diameter of the arteries at the neck") - 3.6) < 0.5
     before = node_ids()
     driver.click(driver.ui.measureButton)

@@ -80,6 +80,8 @@ def a_dragged_caliper_changes_its_index_and_outlasts_apply(driver: Driver) -> No
     driver.drag_in_slice(horns.end_lps, horns.end_lps + (horns.end_lps - horns.start_lps) * 10 / horns.length_mm)
     dragged = number(table, "Evans index *")
     assert abs(dragged - (horns.length_mm + 10) / skull.length_mm) < 0.01
+    line = driver.panel.state.case.find("frontal_horns")
+    assert {line.GetNthControlPointLabel(end) for end in (0, 1)} == {"", f"{line.GetLineLengthWorld():.1f} mm"}
     driver.click(driver.ui.applyButton)
     assert number(table, "Evans index *") == dragged
     driver.click(driver.ui.resetCalipersButton)

@@ -6,6 +6,7 @@ import slicer
 from DICOMLib import DICOMUtils
 from scipy import ndimage
 
+from neuroct.panel.export import REPORT_PACKAGES
 from neuroct.phantoms.head import head_phantom
 from neuroct.results.record import read_result
 from neuroct.runs import run_ventricles
@@ -15,14 +16,16 @@ from Testing.Slicer.ventricles.steps import caliper, measure, record
 from Testing.Unit.files.dicom_writer import ct_slices, gantry_scan, save
 
 
-def load_tilted_series(driver, database):
+def load_tilted_series(driver, database, **tags):
     """Its gaps are uneven, so Slicer loads it under a grid transform."""
     heights_mm = np.concatenate([np.arange(0, 60, 3.0), np.arange(60, 166, 5.0)])
     head = head_phantom(slice_mm=1.0).scan
     thickened = head.with_voxels(ndimage.uniform_filter1d(head.voxels, 3, axis=0))
-    series = save(driver.folder / "series", ct_slices(*gantry_scan(thickened, 15, heights_mm)))
+    series = save(
+        driver.folder / f"series {len(database.patients())}", ct_slices(*gantry_scan(thickened, 15, heights_mm), **tags)
+    )
     DICOMUtils.importDicom(str(series), database)
-    DICOMUtils.loadPatientByUID(database.patients()[0])
+    DICOMUtils.loadPatientByUID(database.patients()[-1])
     slicer.util.selectModule(driver.module)
     driver.settle()
     assert not driver.panel.state.scan.GetParentTransformNode().IsLinear()
@@ -77,7 +80,44 @@ def an_export_holds_the_dragged_caliper_and_serves_as_the_earlier_result(driver)
     assert (export(driver) / "comparison/report.html").is_file()
 
 
+def two_patients_are_not_compared_and_a_report_is_named_only_on_request(driver):
+    export_box, comparison = driver.panel.export, driver.panel.comparison
+    with DICOMUtils.TemporaryDICOMDatabase(str(driver.folder / "database")) as database:
+        load_tilted_series(driver, database)
+        driver.click(driver.ui.applyButton)
+        earlier, unnamed = driver.panel.state.scan, export(driver)
+        assert "Quixote" not in (unnamed / "report.html").read_text(encoding="utf-8")
+        load_tilted_series(driver, database, PatientID="OTHER", PatientName="Panza^Sancho", SeriesNumber=3)
+        driver.click(driver.ui.applyButton)
+        for choice in (earlier.GetName(), "Exported result…"):
+            with driver.choosing(unnamed / "result.json"):
+                driver.pick(comparison.selector, choice)
+            assert "different patient IDs" in comparison.summary.sentences[0]
+            assert not comparison.table.rows
+        driver.click(comparison.same_patient_box)
+        assert cell(comparison.table, "All ventricles", 1) == cell(comparison.table, "All ventricles", 2)
+        driver.click(export_box.name_box)
+        assert "Panza Sancho, 2021-03-16" in (export(driver) / "report.html").read_text(encoding="utf-8")
+
+
+def the_summary_is_copied_and_all_but_the_report_is_exported_without_its_packages(driver):
+    """Under `--testing`, Slicer installs nothing, as if the user had said no."""
+    measure(driver)
+    driver.click(driver.panel.export.copy_button)
+    assert f"hold {cell(driver.panel.results.volumes, 'All ventricles')} of CSF" in slicer.app.clipboard().text()
+    REPORT_PACKAGES.insert(0, "jinja2<0")
+    try:
+        files = read_result(export(driver))["files"]
+    finally:
+        REPORT_PACKAGES.pop(0)
+    assert "segmentation.seg.nrrd" in files
+    assert "report.html" not in files
+    assert "There is no report" in driver.panel.export.notice.sentences[-1]
+
+
 SCENARIOS = (
+    two_patients_are_not_compared_and_a_report_is_named_only_on_request,
+    the_summary_is_copied_and_all_but_the_report_is_exported_without_its_packages,
     calipers_and_the_wheel_work_on_a_tilted_series,
     a_tilted_dicom_series_exports_what_the_command_line_writes,
     an_export_holds_the_dragged_caliper_and_serves_as_the_earlier_result,

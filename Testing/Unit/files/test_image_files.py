@@ -164,6 +164,22 @@ def test_a_format_without_orientation_says_so_and_is_refused_when_cut_short(tmp_
         read_scan(path)
 
 
+@pytest.mark.parametrize("suffix", [".mrc", ".gipl", ".gipl.gz"])
+def test_a_file_that_lacks_only_its_last_voxels_is_refused(tmp_path, suffix):
+    np.testing.assert_array_equal(read_scan(path := written(tmp_path / f"scan{suffix}")).volume.voxels, SCAN.voxels)
+    path.write_bytes(path.read_bytes()[:-40])
+    with pytest.raises(InputError, match="cut short"):
+        read_scan(path)
+
+
+def test_overlapping_slab_projections_get_a_warning_and_repeated_slices_do_not(tmp_path):
+    thin = np.random.default_rng(0).normal(40, 10, (40, 32, 32)).astype(np.int16)
+    slabs = np.array([thin[first : first + 10].max(axis=0) for first in range(0, 30, 2)])
+    for voxels, expected in ((thin, []), (thin.repeat(2, axis=0), []), (slabs, ["slab_projection"])):
+        write_volume(tmp_path / "scan.nrrd", Volume(voxels, np.array([0.8, 0.5, 0.5]), np.zeros(3)))
+        assert [warning.code for warning in read_scan(tmp_path / "scan.nrrd").warnings] == expected
+
+
 def test_a_vtk_image_in_text_keeps_its_place_and_is_refused_when_cut_short(tmp_path):
     (path := tmp_path / "scan.vtk").write_text(
         "# vtk DataFile Version 3.0\nscan\nASCII\nDATASET STRUCTURED_POINTS\nDIMENSIONS 24 20 6\n"

@@ -9,9 +9,10 @@ from neuroct.files.tables import write_table
 from Testing.Validation.timings.inputs import CLICK_LPS, CROP_SHAPE, THICK_SHAPE, USUAL, Inputs, shown
 from Testing.Validation.timings.meter import Cost, Row, cost_of_python
 
+NEUROCT = ("-c", "from neuroct.cli import main; main()")
 CLICK = ("--lps", *CLICK_LPS)
 
-neuroct = partial(cost_of_python, "-c", "from neuroct.cli import main; main()")
+neuroct = partial(cost_of_python, *NEUROCT)
 
 
 def rows(inputs: Inputs, out: Path) -> Iterator[Row]:

@@ -2,9 +2,10 @@
 
 import subprocess
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from threading import Event
 from time import perf_counter
 from typing import NamedTuple
@@ -42,11 +43,15 @@ def cost_of_python(*arguments: object, before: Callable[[], object] = lambda: No
 
     def job() -> None:
         before()
-        ended = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True, errors="replace")
-        if ended.returncode:
-            raise RuntimeError(ended.stderr)
+        _run_python(arguments)
 
     return _best_run(job, _bytes_of_children)
+
+
+def costs_in_turn(commands: Sequence[Sequence[object]], rounds: int = 4) -> list[Cost]:
+    """Of new interpreters that take turns: each one's best run."""
+    runs = [[_best_run(partial(_run_python, one), _bytes_of_children, 1) for one in commands] for _ in range(rounds)]
+    return [min(own) for own in zip(*runs, strict=True)]
 
 
 def print_table(title: str, rows: Iterable[Row]) -> None:
@@ -58,12 +63,18 @@ def print_table(title: str, rows: Iterable[Row]) -> None:
         print(f"| {job} | {cost.seconds:#.3g} | {memory} | {against} | {ratio} |", flush=True)
 
 
-def _best_run(job: Callable[[], object], used_bytes: Callable[[], int]) -> Cost:
+def _run_python(arguments: Sequence[object]) -> None:
+    ended = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True, errors="replace")
+    if ended.returncode:
+        raise RuntimeError(ended.stderr)
+
+
+def _best_run(job: Callable[[], object], used_bytes: Callable[[], int], most_runs: int = MOST_RUNS) -> Cost:
     times, finished = [], Event()
     with ThreadPoolExecutor(1) as watcher:
         peak_bytes = watcher.submit(_highest, used_bytes, finished)
         try:
-            while len(times) < MOST_RUNS and sum(times) < ENOUGH_SECONDS:
+            while len(times) < most_runs and sum(times) < ENOUGH_SECONDS:
                 start = perf_counter()
                 job()
                 times.append(perf_counter() - start)

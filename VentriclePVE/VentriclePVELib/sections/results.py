@@ -12,7 +12,7 @@ from neuroct.report import rows
 from neuroct.segments import VENTRICLES, VENTRICLES_AND_BLOOD
 from neuroct.ventricles import Part
 from VentriclePVELib import head_frame
-from VentriclePVELib.calipers import ROLES_OF_INDEX
+from VentriclePVELib.calipers import ROLES_OF_INDEX, label_lines
 from VentriclePVELib.scene_reader import voxel_volume_ml
 from VentriclePVELib.sections import views
 from VentriclePVELib.sections.state import State, VentricleSection
@@ -55,8 +55,15 @@ class Results(VentricleSection):
         no_frame = unless(state.record and "frame" in state.record, _("This result has no commissures. Press Apply."))
         allow(self.ui.frameButton, state.no_segments or no_frame)
         self.ui.frameButton.checked = bool(state.chosen and head_frame.is_shown(state.case))
+        if state.chosen:
+            label_lines(state.case, lengths=True)
+
+    def drop_lengths(self) -> None:
+        if self.state.chosen:
+            label_lines(self.state.case, lengths=False)
 
     def forget(self) -> None:
+        self.drop_lengths()
         if self.state.record:
             free_slice_steps()
 

@@ -1,11 +1,11 @@
 """One result of a follow-up, with as much of its anatomy as it kept."""
 
 import datetime
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from neuroct.errors import InputError
-from neuroct.files.paths import reading
 from neuroct.mesh import Mesh
 from neuroct.results.folder import INTRACRANIAL, SEGMENTATION
 from neuroct.results.record import Record, read_result
@@ -43,15 +43,20 @@ def read_visit(path: Path | str, date: datetime.date | None = None) -> Visit:
 
 
 def study_date(path: Path | str) -> datetime.date:
-    """From the result's DICOM files, the only ones that hold a date."""
+    if text := dicom_attribute(path, "StudyDate"):
+        return datetime.date.fromisoformat(text)
+    raise InputError(f"{_folder_of(path).name} holds no DICOM file with a date. Give the dates with --date.")
+
+
+def dicom_attribute(path: Path | str, keyword: str) -> str:
+    """From the result's DICOM files, the only ones that say whose scan it was and when. Empty if none has it."""
     import pydicom
 
-    folder = _folder_of(path)
-    for file in (folder / name for name in read_result(path)["files"] if name.endswith(".dcm")):
-        with reading(file):
-            if text := pydicom.dcmread(file, specific_tags=["StudyDate"]).get("StudyDate"):
-                return datetime.date.fromisoformat(text)
-    raise InputError(f"{folder.name} holds no DICOM file with a date. Give the dates with --date.")
+    for file in (_folder_of(path) / name for name in read_result(path)["files"] if name.endswith(".dcm")):
+        with suppress(OSError, pydicom.errors.InvalidDicomError):
+            if text := pydicom.dcmread(file, specific_tags=[keyword]).get(keyword):
+                return str(text)
+    return ""
 
 
 def _folder_of(path: Path | str) -> Path:

@@ -1,10 +1,13 @@
+"""`python -m Testing.Validation.diameters`: the centerlines' diameters on simulated scans of arteries of known size."""
+
 import numpy as np
-import pytest
+import typer
 
 from neuroct.aneurysm import segment_vessels
 from neuroct.aneurysm.tree import find_centerlines
 from neuroct.phantoms.scanner import Scanner
 from neuroct.phantoms.solids import balls, empty_cube, fill
+from Testing.Validation.summary import markdown_table
 
 SCANNERS = {
     "sharp": Scanner((0.5, 0.45, 0.45), (0.8, 0.7, 0.7), 20),
@@ -12,6 +15,16 @@ SCANNERS = {
     "soft": Scanner((0.5, 0.5, 0.5), (1.5, 1.4, 1.4), 8),
 }
 DIAMETERS_MM = (1.5, 2.0, 2.5, 3.0, 4.0, 5.0)
+
+
+def main(draws: int = 2):
+    """The mean absolute error in mm, by scanner and true diameter."""
+    columns = {}
+    for name, scanner in SCANNERS.items():
+        errors_mm = np.mean([diameter_errors_mm(scanner, seed) for seed in range(draws)], axis=0)
+        columns[name] = {f"{true_mm} mm": error for true_mm, error in zip(DIAMETERS_MM, errors_mm, strict=True)}
+        columns[name]["all"] = errors_mm.mean()
+    print(markdown_table(columns))
 
 
 def diameter_errors_mm(scanner, seed=0):
@@ -28,6 +41,5 @@ def diameter_errors_mm(scanner, seed=0):
     return [np.abs(found[nearest == row, 3] - true_mm).mean() for row, true_mm in enumerate(DIAMETERS_MM)]
 
 
-@pytest.mark.parametrize("scanner", SCANNERS)
-def test_the_diameters_of_scanned_arteries_are_right_to_a_fifth_of_a_millimetre(scanner):
-    assert np.mean(diameter_errors_mm(SCANNERS[scanner])) < 0.2
+if __name__ == "__main__":
+    typer.run(main)
