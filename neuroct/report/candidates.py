@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from neuroct.aneurysm.detection import NOT_RULED_OUT
-from neuroct.report.rows import Row, aneurysm_rows
+from neuroct.report.rows import Row, aneurysm_rows, place_text
 from neuroct.segments import sac_segment
 
 SIZES = ("max_size_mm", "neck_mm", "volume_mm3")
@@ -32,7 +32,7 @@ def candidate_table(record: Mapping[str, Any]) -> list[tuple[str, ...]]:
             f"{values['score']:.2f}",
             values.get("location") or "not named",
             *(row.text for row in candidate_sizes(values, record)),
-            " ".join(f"{value:z.1f}" for value in values["centre_lps"]),
+            place_text(values["centre_lps"]),
         )
         for number, values in enumerate(record["candidates"], 1)
     ]

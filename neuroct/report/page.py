@@ -8,6 +8,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from neuroct import __version__
+from neuroct.report.rows import place_text
 from neuroct.report.summary import summary_of
 from neuroct.segments import Colour
 
@@ -42,4 +43,5 @@ def _environment() -> Environment:
     environment.globals["version"] = __version__
     environment.filters["summary"] = summary_of
     environment.filters["css_colour"] = css_colour
+    environment.filters["place"] = place_text
     return environment

@@ -52,6 +52,11 @@ def as_text(rows: list[Row]) -> list[tuple[str, str]]:
     return lines
 
 
+def place_text(point_lps: Iterable[float]) -> str:
+    """As `--lps` takes it."""
+    return " ".join(f"{value:z.1f}" for value in point_lps)
+
+
 def aneurysm_rows(values: Mapping[str, Any], edited: Collection[str] = (), warnings: Collection[str] = ()) -> list[Row]:
     """From one entry of "aneurysms", and the "edited" and "warnings" of its record."""
     values = {**values, "edited": [*edited, *values["edited"]], "warnings": warnings}

@@ -1,9 +1,10 @@
 """A plane through a scan, and where label maps cross it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from contourpy import contour_generator
+from PIL import Image
 from scipy import ndimage
 
 from neuroct.report.camera import Camera
@@ -11,7 +12,7 @@ from neuroct.report.picture import Outline
 from neuroct.segments import Segment
 from neuroct.volume import Volume
 
-MAX_PIXELS = 384
+MAX_PIXELS, FADE_PIXELS = 384, 64
 SMOOTH_PIXELS = 160  # a close-up with fewer voxels across is interpolated cubically
 
 Window = tuple[float, float]
@@ -34,6 +35,14 @@ def grey_slice(scan: Volume, camera: Camera, window: Window) -> np.ndarray:
 
 def windowed(values: np.ndarray, window: Window) -> np.ndarray:
     return (np.clip((values - np.float32(window[0])) * (255 / (window[1] - window[0])), 0, 255) + 0.5).astype(np.uint8)
+
+
+def faded(grey: np.ndarray, camera: Camera, nearness: Callable[[np.ndarray], np.ndarray], window: Window) -> np.ndarray:
+    """Black where the `nearness` of a place, in LPS, is below the window, and unchanged where it is above."""
+    grid = camera.grid(FADE_PIXELS)
+    near = nearness(grid.index_to_lps(np.moveaxis(np.indices(grid.shape), 0, -1)))[0]
+    shown = Image.fromarray(windowed(near, window)).resize(grey.shape, Image.Resampling.BILINEAR)
+    return (grey.astype(np.uint16) * np.asarray(shown) // 255).astype(np.uint8)
 
 
 def label_outlines(labels: Volume, camera: Camera, segments: Iterable[Segment]) -> list[Outline]:

@@ -10,16 +10,19 @@ from neuroct.panel.notices import Tone
 from neuroct.results.record import Record
 from neuroct.scene.logic import Status
 from neuroct.scene.surfaces import show_in_3d
+from VentriclePVELib import calipers
 from VentriclePVELib.points import placed_points
 from VentriclePVELib.sections import views
 from VentriclePVELib.sections.state import State, VentricleSection
 
 _SURFACE_DELAY_MS = 300  # surfaces wait until the alpha slider rests
+_CALIPER_DELAY_MS = 10
 
 
 class Measuring(VentricleSection):
     def connect(self) -> None:
         self._surface_timer = self.actions.single_shot(_SURFACE_DELAY_MS, self._build_surfaces)
+        self._caliper_timer = self.actions.single_shot(_CALIPER_DELAY_MS, self._add_caliper)
         self.actions.on_click(self.ui.applyButton, self._apply)
 
     def draw(self, state: State) -> None:
@@ -51,8 +54,26 @@ class Measuring(VentricleSection):
             return
         self.actions.stop_placing()
         is_first = state.status in (Status.NOT_MEASURED, Status.SCAN_CHANGED)
-        task = self.logic.measure(state.scan, discard_edits=discard)
-        self.actions.start(task, lambda _record: views.present(state.case) if is_first else None)
+
+        def show(_record: Record) -> None:
+            self._surface_timer.start()
+            if is_first:
+                views.present(state.case)
+
+        def remove_calipers() -> None:
+            for role in () if state.record else calipers.NAMES:
+                state.case.remove(role)
+
+        self.actions.start(self.logic.measure(state.scan, discard_edits=discard, in_3d=False), show, remove_calipers)
+        self._caliper_timer.start()
+
+    def _add_caliper(self) -> None:
+        """One at a time and still empty, while the first run computes: adding all at its end would stall the window."""
+        if self.actions.job.running and not self.state.record:
+            case = self.state.case
+            if role := next((role for role in calipers.NAMES if not case.find(role)), None):
+                calipers.markup(case, role)
+                self._caliper_timer.start()
 
     def _build_surfaces(self) -> None:
         if self.state.running:  # it is about to replace them

@@ -38,6 +38,7 @@ QUANTITIES_OF = {
     Workflow.VESSELS: VESSEL_QUANTITIES,
 }
 IN_INDEX = (
+    "max_size_mm",
     *MAIN_SIZES,
     *VESSEL_QUANTITIES,
     "volume_ml.total",
@@ -50,7 +51,7 @@ IN_INDEX = (
 
 def write_summary(out: Path, workflow: Workflow, outcomes: Sequence[Outcome], patients: Sequence[Patient] = ()) -> None:
     """The table keeps the cohort's order and holds no times, so that the same cases always give the same bytes."""
-    shown = {key: quantity for key, quantity in QUANTITIES_OF[workflow].items() if key in IN_INDEX}
+    shown = {key: quantity for key in IN_INDEX if (quantity := QUANTITIES_OF[workflow].get(key))}
     counts = Counter(outcome.status for outcome in outcomes)
     html = render_page(
         "batch.html",
