@@ -2,7 +2,11 @@
 
 import gc
 import sys
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import wait
+from contextlib import contextmanager, nullcontext
 from io import TextIOWrapper
+from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
@@ -32,18 +36,34 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every code page has mm³
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-    app.callback()(_neuroct)
-    for name, summary in COMMANDS.items():
-        # Only the called command is imported: the science libraries take far longer to load than the help to print
-        function = getattr(import_for_good(f"neuroct.cli.{name}"), name) if arguments[:1] == [name] else lambda: None
-        app.command(name, short_help=summary, no_args_is_help=name != "demo")(function)
     try:
-        app(arguments, prog_name="neuroct")
+        with _called_command(*arguments[:2]) as called:
+            _app(called)(arguments, prog_name="neuroct")
     except InputError as error:
         _refuse(str(error))
     except MemoryError:
         _refuse("There is not enough memory for this input. Crop the scan, or close other programs.")
+
+
+def _app(called: Mapping[str, Callable]) -> typer.Typer:
+    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+    app.callback()(_neuroct)
+    for name, summary in COMMANDS.items():
+        app.command(name, short_help=summary, no_args_is_help=name != "demo")(called.get(name, lambda: None))
+    return app
+
+
+@contextmanager
+def _called_command(name: str = "", scan: str = "") -> Iterator[dict[str, Callable]]:
+    """Only that one is imported: the science libraries take far longer to load than the help to print.
+
+    Meanwhile another core unpacks the scan, if it is a file that SimpleITK reads in one call.
+    """
+    is_image = name in COMMANDS and scan.lower().endswith((".nrrd", ".mha"))
+    with import_for_good("neuroct.files.images").reading_ahead(Path(scan)) if is_image else nullcontext() as image:
+        called = {name: getattr(import_for_good(f"neuroct.cli.{name}"), name)} if name in COMMANDS else {}
+        wait([image] if image else [])  # standard error is diverted until then
+        yield called
 
 
 def _show_version(asked: bool) -> None:

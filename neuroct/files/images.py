@@ -5,6 +5,9 @@ import math
 import os
 import re
 import zlib
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +32,25 @@ MM_PER_UNIT = {
 }
 
 
+_read_ahead: dict[Path, Future[StoredImage]] = {}
+
+
+@contextmanager
+def reading_ahead(path: Path) -> Iterator[Future[StoredImage]]:
+    """Reads the file in a thread. Within the block, the first `read_image` of it gives that image, or its refusal."""
+    with ThreadPoolExecutor(1) as pool:
+        _read_ahead[path] = pool.submit(silenced()(_read_image), path)
+        try:
+            yield _read_ahead[path]
+        finally:
+            _read_ahead.pop(path, None)
+
+
 def read_image(path: Path) -> StoredImage:
+    return _read_ahead.pop(path).result() if path in _read_ahead else _read_image(path)
+
+
+def _read_image(path: Path) -> StoredImage:
     """VTK is imported only for the two formats that it reads better."""
     with utf8_path(path) as name:
         if path.name.lower().endswith(NIFTI_SUFFIXES):

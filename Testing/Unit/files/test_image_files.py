@@ -13,6 +13,7 @@ from vtkmodules.vtkIOImage import vtkNIFTIImageReader, vtkNIFTIImageWriter
 
 from neuroct.errors import InputError
 from neuroct.files import read_labels, read_scan
+from neuroct.files.images import read_image, reading_ahead
 from neuroct.files.nrrd import write_volume
 from neuroct.files.scans import read_ventricle_labels
 from neuroct.files.voxel_values import is_label_map
@@ -345,3 +346,16 @@ def test_of_a_whole_brain_numbered_as_freesurfer_only_the_ventricles_are_the_out
     theirs, ours = [0, 2, 4, 5, 14, 15, 24, 41, 43, 44], [0, 0, 1, 1, 3, 4, 0, 0, 2, 2]
     labels = SCAN.with_voxels(np.tile(np.repeat(theirs, 4), (3, 3, 1)).astype(np.uint8))
     assert read_ventricle_labels(written(tmp_path / "aseg.nii", labels)).voxels[0, 0, ::4].tolist() == ours
+
+
+def test_a_file_that_is_read_ahead_serves_once_and_only_within_the_block(tmp_path):
+    with reading_ahead(path := written(tmp_path / "scan.nrrd")) as ahead:
+        assert read_image(path) is ahead.result()
+        assert read_image(path) is not ahead.result()
+    with reading_ahead(path) as ahead:
+        ahead.result()
+    path.write_bytes(path.read_bytes()[:-2000])
+    with pytest.raises(InputError, match="cut short"):
+        read_scan(path)
+    with reading_ahead(path), pytest.raises(InputError, match="cut short"):
+        read_scan(path)
