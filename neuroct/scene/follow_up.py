@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from neuroct.caution import Caution
 from neuroct.errors import InputError
 from neuroct.progress import Progress, part_of
 from neuroct.results.record import Record, read_result
@@ -15,6 +17,10 @@ from neuroct.scene.task import Task
 from neuroct.studies.follow_up import Course, DifferentPatients, Visit, follow_course, read_visit
 from neuroct.studies.follow_up.comparison import Pairs
 from neuroct.studies.follow_up.visit import dicom_attribute
+
+OTHER_ID = Caution(
+    "other_patient_id", "The two scans have different patient IDs. The user took them for one patient's."
+)
 
 
 def choose_earlier(case: Case, earlier: Any) -> None:
@@ -46,7 +52,11 @@ def comparing(logic: CaseLogic, case: Case, pairs: Pairs = ()) -> Task[Course]:
             )
         visits = [earlier(part_of(progress, 0, 0.3)), later(part_of(progress, 0.3, 0.6))]
         progress("Aligning the two results", 0.6)
-        return follow_course(visits, pairs, same_patient=same_patient)
+        course = follow_course(visits, pairs, same_patient=same_patient)
+        if len(identifiers) < 2:
+            return course
+        follow_up = course.comparisons[0, 1]
+        return replace(course, comparisons={(0, 1): replace(follow_up, warnings=(OTHER_ID, *follow_up.warnings))})
 
     return Task(compare)
 

@@ -123,7 +123,7 @@ def the_midline_shift_follows_its_end_and_the_midplane(driver: Driver) -> None:
     driver.click_row(table, "Midline shift")
     zoom_slices(_CLOSE_UP_MM)
     septum_lps = caliper(driver, "midline_shift").end_lps
-    driver.drag_in_slice(septum_lps, septum_lps + 6 * left_lps + (0, 5, 0))
+    driver.drag_in_slice(septum_lps, septum_lps + 6 * left_lps + 5 * np.cross((0, 0, 1), left_lps))
     assert abs(number(table, "Midline shift *") - before - 6) < 0.4
     assert abs(caliper(driver, "midline_shift").length_mm - number(table, "Midline shift *")) < 0.06
     driver.click(driver.ui.resetCalipersButton)

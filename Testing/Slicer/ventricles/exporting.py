@@ -96,6 +96,7 @@ def two_patients_are_not_compared_and_a_report_is_named_only_on_request(driver):
             assert not comparison.table.rows
         driver.click(comparison.same_patient_box)
         assert cell(comparison.table, "All ventricles", 1) == cell(comparison.table, "All ventricles", 2)
+        assert "different patient IDs" in comparison.warnings.sentences[0]
         driver.click(export_box.name_box)
         assert "Panza Sancho, 2021-03-16" in (export(driver) / "report.html").read_text(encoding="utf-8")
 
