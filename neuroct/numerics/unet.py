@@ -78,11 +78,14 @@ class DenseLevel:
     packed, unpacked = staticmethod(packed), staticmethod(unpacked)
 
     def convolved(self, values: Any, matrix: Any) -> Any:
-        """Each plane's 3 x 3 windows are gathered once, and serve three planes of the result."""
+        """Each plane's 3 x 3 windows are gathered once, and serve three planes of the result.
+
+        A product for each row is too small to wake OpenBLAS's threads, which spin while another program is busy.
+        """
         depth, height, width, _ = values.shape
         windows = sliding_window_view(np.pad(values, ((0, 0), (1, 1), (1, 1), (0, 0))), (3, 3), (1, 2))
-        kernels = matrix.reshape(3, -1, matrix.shape[1])
-        result = np.zeros((depth + 2, height * width, matrix.shape[1]), np.float32)
+        kernels = matrix.reshape(3, 1, -1, matrix.shape[1])
+        result = np.zeros((depth + 2, height, width, matrix.shape[1]), np.float32)
         for plane, window in enumerate(np.moveaxis(windows, 3, -1)):
-            result[plane : plane + 3] += window.reshape(height * width, -1) @ kernels[::-1]
-        return result[1:-1].reshape(depth, height, width, -1)
+            result[plane : plane + 3] += window.reshape(height, width, -1) @ kernels[::-1]
+        return result[1:-1]

@@ -11,13 +11,12 @@ from neuroct.numerics.regrid import labels_on
 from neuroct.numerics.threads import map_in_threads
 from neuroct.report.camera import Camera
 from neuroct.report.picture import Outline, Picture
-from neuroct.report.slices import MAX_PIXELS, grey_slice, halfway_lines, label_outlines, windowed
+from neuroct.report.slices import MAX_PIXELS, faded, grey_slice, halfway_lines, label_outlines, windowed
 from neuroct.segments import Segment
 from neuroct.volume import Volume
 
 BRAIN_WINDOW_HU = (-5.0, 75.0)
 FADE_SIGMA_MM, FADE_BETWEEN = 5.0, (0.01, 0.04)  # of the blurred intracranial mask: 9 to 12 mm beyond it
-FADE_PIXELS = 64
 MARGIN_MM = 18.0
 BEYOND_LABELS_MM = 5.0  # a piece that was missed may lie there
 PRINTED_SLICES = 12
@@ -75,7 +74,4 @@ class HeadSlices:
         return Camera.looking(normal_lps, up_lps, centre_lps, self._size_mm)
 
     def _faded(self, grey: np.ndarray, camera: Camera) -> np.ndarray:
-        grid = camera.grid(FADE_PIXELS)
-        near = self._fade.sample(grid.index_to_lps(np.moveaxis(np.indices(grid.shape), 0, -1)))[0]
-        shown = Image.fromarray(windowed(near, FADE_BETWEEN)).resize(grey.shape, Image.Resampling.BILINEAR)
-        return (grey.astype(np.uint16) * np.asarray(shown) // 255).astype(np.uint8)
+        return faded(grey, camera, self._fade.sample, FADE_BETWEEN)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import asdict, fields, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from neuroct.files.markups import write_calipers
 from neuroct.files.nrrd import write_volume
 from neuroct.files.scans import ScanFile
 from neuroct.progress import Progress, silent
-from neuroct.results.common import write_labels, write_report
+from neuroct.results.common import write_labels_and_report, write_report
 from neuroct.results.folder import INTRACRANIAL, replacing_result
 from neuroct.results.intracranial import intracranial_mask, intracranial_voxels
 from neuroct.results.record import Record, caliper_record, new_record, plain, write_record
@@ -60,20 +61,22 @@ def write_ventricle_files(
     The `intracranial` mask is found anew if it is not given. Only the report needs packages that Slicer lacks.
     """
     intracranial = intracranial or intracranial_mask(scan.volume)
+    report_of = None
+    if with_report:
+        from neuroct.report.ventricles import ventricle_report
+
+        report_of = partial(
+            ventricle_report, scan=scan.volume, intracranial=intracranial, labels=labels, indices=indices, fit=fit
+        )
     with replacing_result(Path(folder)) as draft:
-        progress("Writing the segmentation", 0.0)
-        record = write_labels(draft, labels, VENTRICLES_AND_BLOOD, scan, record)
+        progress("Writing the segmentation and the report" if with_report else "Writing the segmentation", 0.0)
+        record = write_labels_and_report(draft, labels, VENTRICLES_AND_BLOOD, scan, record, report_of)
         write_volume(draft / INTRACRANIAL, intracranial_voxels(scan.volume, intracranial))
         if csf_share:
             write_volume(draft / "csf_share.nrrd", csf_share)
         calipers = [(str(span), caliper, CALIPER_COLOUR) for span, caliper in indices.calipers.items()]
         angles = [("Callosal angle", indices.angle, CALIPER_COLOUR)] if indices.angle else []
         write_calipers(draft / "measurements.mrk.json", [*calipers, *angles])
-        if with_report:
-            from neuroct.report.ventricles import ventricle_report
-
-            progress("Writing the report", 0.5)
-            write_report(draft, ventricle_report(record, scan.volume, intracranial, labels, indices, fit))
         progress("Writing the values", 1.0)
         return write_record(draft, record)
 
