@@ -121,7 +121,7 @@ def _labels(analysis: Analysis, stages: Stages) -> np.ndarray:
     region = analysis.region
     labels = region.territory * stages[Stage.SNAKE]
     labels[(region.blood > 0.5) & (region.territory > 0) & (labels == 0)] = BLOOD
-    return joined_horns(region.fraction.with_voxels(labels), analysis.anatomy).voxels
+    return joined_horns(region.fraction.with_voxels(labels), region.territory, analysis.anatomy).voxels
 
 
 def _widened(result: VentricleResult, points_lps: np.ndarray) -> VentricleResult:
@@ -133,7 +133,7 @@ def _widened(result: VentricleResult, points_lps: np.ndarray) -> VentricleResult
 
 
 def _unedited(region: Region) -> Contents:
-    return Contents(region.own_fraction, region.blood, region.expected, region.territory)
+    return Contents(region.fraction, region.blood, region.expected, region.territory)
 
 
 def _with_contents(result: VentricleResult, contents: Contents) -> VentricleResult:

@@ -85,7 +85,7 @@ def test_blood_and_a_drain_are_not_csf_and_draw_warnings():
     assert result.volume_ml["total"] == pytest.approx(phantom.volume_ml["total"], rel=0.06)
     assert label_at(result, (26, 38, 6)) == BLOOD
     lost_ml = measured()[0].volume_ml["total"] - phantom.volume_ml["total"]
-    assert result.blood_ml == pytest.approx(lost_ml, rel=0.2)
+    assert result.blood_ml == pytest.approx(lost_ml, abs=0.5)
     assert result.blood_ml_interval[0] < lost_ml < result.blood_ml_interval[1]
     assert warns_of(result, "blood")
     assert warns_of(result, "drain")

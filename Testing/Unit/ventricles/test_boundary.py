@@ -13,7 +13,7 @@ def b_of_middle(first, second, third, direction=(0, 1)):
     fraction = np.zeros((1, 9, 9), np.float32)
     for step, value in zip((-1, 0, 1), (first, second, third), strict=True):
         fraction[0, 4 + step * direction[0], 4 + step * direction[1]] = value
-    pixels, b = local_fractions(fraction, fraction >= 0.5, 0.5)
+    pixels, b = local_fractions(fraction, fraction >= 0.5, 0.5, reach=1)
     return b[pixels == 4 * 9 + 4].item()
 
 

@@ -16,24 +16,23 @@ LINK_RADIUS_MM = 0.5
 POINTS_PER_VOXEL = 8
 
 
-def joined_horns(labels: Volume, anatomy: Anatomy) -> Volume:
+def joined_horns(labels: Volume, territory: np.ndarray, anatomy: Anatomy) -> Volume:
     """Drops specks, and joins every other island to its lateral ventricle by a thread along the minimal path."""
     inside = np.flatnonzero(labels.voxels)
-    voxels, values = labels.voxels.copy(), labels.voxels.ravel()[inside]
-    pieces = ndimage.label(labels.voxels, np.ones((3, 3, 3)))[0].ravel()[inside]
-    sizes = np.bincount(pieces, minlength=1)
-    speck = sizes * labels.voxel_mm3 < SPECK_MM3
-    voxels.ravel()[inside[speck[pieces]]] = 0
+    voxels, pieces = labels.voxels.copy(), ndimage.label(labels.voxels, np.ones((3, 3, 3)))[0].ravel()[inside]
+    kept = (np.bincount(pieces) * labels.voxel_mm3 >= SPECK_MM3)[pieces]
+    voxels.ravel()[inside[~kept]] = 0
+    inside, pieces = inside[kept], pieces[kept]
     for side in (Part.LEFT_LATERAL, Part.RIGHT_LATERAL):
-        counts = np.bincount(pieces, values == side.value, len(sizes)) * ~speck
-        islands = np.argsort(-counts)[: np.count_nonzero(counts)]
-        members = [inside[(pieces == island) & (values == side.value)] for island in islands]
+        own = territory.ravel()[inside] == side.value  # CSF or blood: a clot is no gap
+        counts = np.bincount(pieces[own])
+        members = [inside[own & (pieces == island)] for island in np.argsort(-counts)[: np.count_nonzero(counts)]]
         if len(members) > 1:
-            ends_lps = [
+            body_lps, *islands_lps = (
                 labels.index_to_lps(np.transpose(np.unravel_index(one[:: len(one) // 500 + 1], labels.shape)))
                 for one in members
-            ]
-            for path_lps in _minimal_paths(anatomy, side, ends_lps[0], ends_lps[1:]):
+            )
+            for path_lps in _minimal_paths(anatomy, side, body_lps, islands_lps):
                 _draw(labels.with_voxels(voxels), path_lps, side)
     return labels.with_voxels(voxels)
 

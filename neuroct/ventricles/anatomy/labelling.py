@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage, special
+import SimpleITK as sitk
+from scipy import ndimage
 
 from neuroct.numerics.morphology import dilate
 from neuroct.numerics.regrid import interpolated
@@ -28,8 +29,9 @@ class Anatomy:
     """Arrays on the network's grid, to which `affine` takes the patient.
 
     `csf` and `blood` are the fractions of a voxel that are those and lie in a ventricle, as blurred as `hu` is.
-    `part_scores` has a volume for each `Part`, of which the highest wins. `hypodense` is the fraction of dark brain
-    and cavities in each of its cells. `added` is what the user's points have made ventricle.
+    `part_scores` has a volume for each `Part`, of which the highest wins. In each of its cells, `hypodense` is the
+    fraction of dark brain and cavities, and `other_csf` that of cisterns and sulci. `added` is what the user's
+    points have made ventricle.
     """
 
     affine: Affine
@@ -38,6 +40,7 @@ class Anatomy:
     blood: np.ndarray
     part_scores: list[Volume]
     hypodense: np.ndarray
+    other_csf: np.ndarray
     added: np.ndarray
 
     def parts_at(self, points_lps: np.ndarray) -> np.ndarray:
@@ -54,15 +57,16 @@ def label_anatomy(head: Head, affine: Affine, atlas: Atlas) -> Anatomy:
     masked = np.where(head.intracranial, head.hu.voxels.clip(low_hu, high_hu), high_hu)  # all beyond reads as bone
     hu = _resampled(head.hu.with_voxels(masked), GRID, affine.to_patient)
     hu = _continued(hu, head, affine, atlas)
-    logits = network.symmetric_logits(hu - np.float32(head.brain_hu), atlas)
-    csf, blood = (special.expit(unpacked(logits[kind])[..., 0]) for kind in (network.CSF, network.BLOOD))
+    output = network.fractions_of(hu - np.float32(head.brain_hu), atlas)
+    csf, blood = (unpacked(output[kind])[..., 0] for kind in (network.CSF, network.BLOOD))
     return Anatomy(
         affine=affine,
         hu=hu,
         csf=_without_islands(csf, LEAST_CSF_MM3),
         blood=_without_islands((blood - BLOOD_HAZE).clip(0) / (1 - BLOOD_HAZE), LEAST_BLOOD_MM3),
-        part_scores=[CELLS.with_voxels(score) for score in np.moveaxis(logits[network.PARTS], -1, 0)],
-        hypodense=special.expit(logits[network.HYPODENSITY]),
+        part_scores=[CELLS.with_voxels(score) for score in np.moveaxis(output[network.PARTS], -1, 0)],
+        hypodense=output[network.HYPODENSITY].copy(),
+        other_csf=output[network.OTHER_CSF].copy(),
         added=np.zeros(GRID.shape, bool),
     )
 
@@ -70,24 +74,31 @@ def label_anatomy(head: Head, affine: Affine, atlas: Atlas) -> Anatomy:
 def _continued(hu: np.ndarray, head: Head, affine: Affine, atlas: Atlas) -> np.ndarray:
     """Beyond a slab's end, its last slice fades into the atlas. Drawn out unchanged, a ventricle looks like a cyst."""
     first, *steps = head.hu.lps_to_index(affine.to_patient(GRID.index_to_lps(np.r_[[np.zeros(3)], np.eye(3)])))[:, 0]
-    layer = first + sum(
-        (step - first) * index for step, index in zip(steps, np.indices(GRID.shape, sparse=True), strict=True)
-    )
-    beyond_mm = np.maximum(-layer, layer + 1 - head.hu.shape[0]).clip(0) * head.hu.spacing_mm[0]
-    if not beyond_mm.any():
+    indices = np.indices(GRID.shape, np.float32, sparse=True)
+    layer = float(first) + sum(float(step - first) * index for step, index in zip(steps, indices, strict=True))
+    beyond_mm = np.maximum(-layer, layer + 1 - head.hu.shape[0]) * float(head.hu.spacing_mm[0])
+    beyond = beyond_mm > 0
+    if not beyond.any():
         return hu
-    inside = interpolated(atlas.beyond_skull_mm, GRID) < 0
-    usual_hu = head.brain_hu + np.where(
-        inside, (head.csf_hu - head.brain_hu) * interpolated(atlas.csf, GRID), network.WINDOW_HU[1]
-    )
-    return (hu + np.minimum(beyond_mm / FADE_MM, 1) * (usual_hu - hu)).astype(np.float32)
+    inside, csf = (interpolated(field, GRID)[beyond] for field in (atlas.beyond_skull_mm, atlas.csf))
+    usual_hu = head.brain_hu + np.where(inside < 0, (head.csf_hu - head.brain_hu) * csf, network.WINDOW_HU[1])
+    hu[beyond] += np.minimum(beyond_mm[beyond] / FADE_MM, 1) * (usual_hu - hu[beyond])
+    return hu
 
 
 def _resampled(source: Volume, grid: Volume, to_source: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
     """Linear interpolation through an affine map. Beyond the source's edge, the edge's value."""
     offset = source.lps_to_index(to_source(grid.origin_lps))
     matrix = (source.lps_to_index(to_source(grid.index_to_lps(np.eye(3)))) - offset).T
-    return ndimage.affine_transform(source.voxels, matrix, offset, grid.shape, np.float32, order=1, mode="nearest")
+    image, transform = (
+        sitk.GetImageFromArray(source.voxels),
+        sitk.AffineTransform(np.flip(matrix).ravel(), offset[::-1]),
+    )
+    return sitk.GetArrayFromImage(
+        sitk.Resample(
+            image, grid.shape[::-1], transform, outputPixelType=sitk.sitkFloat32, useNearestNeighborExtrapolator=True
+        )
+    )
 
 
 def _without_islands(fraction: np.ndarray, least_mm3: float) -> np.ndarray:

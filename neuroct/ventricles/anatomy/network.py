@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from neuroct.numerics.regrid import interpolated
+from neuroct.numerics.threads import map_in_threads
 from neuroct.numerics.unet import DenseLevel, load_weights, packed, unet
 from neuroct.ventricles.anatomy.atlas import GRID as ATLAS_GRID
 from neuroct.ventricles.anatomy.atlas import Atlas
@@ -19,7 +20,9 @@ GRID = Volume(np.zeros((80, 96, 80), bool), np.full(3, 1.5), np.array([-59.25, -
 CELLS = Volume(np.zeros((40, 48, 40), bool), 2 * GRID.spacing_mm, GRID.index_to_lps(np.full(3, 0.5)))
 WINDOW_HU, UNIT_HU = (-50.0, 75.0), 25.0  # about the brain's median
 UNIT_MM = 40.0
-CSF, BLOOD, PARTS, HYPODENSITY = np.s_[..., :8], np.s_[..., 8:16], np.s_[..., 16:20], np.s_[..., 20]  # of the output
+# The output's channels: fractions in each voxel of a cell, a score for each ventricle, and fractions in the whole cell.
+CSF, BLOOD, PARTS = np.s_[..., :8], np.s_[..., 8:16], np.s_[..., 16:20]
+HYPODENSITY, OTHER_CSF = np.s_[..., 20], np.s_[..., 21]
 
 
 @cache
@@ -38,11 +41,16 @@ def network_input(above_brain_hu: np.ndarray, atlas: Atlas) -> np.ndarray:
     return np.concatenate([cells, mirrored[:, :, ::-1], atlas_channels(atlas)], axis=-1, dtype=np.float32)
 
 
-def symmetric_logits(above_brain_hu: np.ndarray, atlas: Atlas) -> np.ndarray:
-    """The mean for the head and for its mirror image, which steadies what the network is unsure of."""
-    images = (above_brain_hu, above_brain_hu[:, :, ::-1])
-    direct, mirrored = (
-        unet(network_input(image, atlas), load_weights(BUNDLED), [DenseLevel()] * 3) for image in images
-    )
-    swapped = np.r_[np.arange(18) ^ 1, 18:21]  # the left and right voxels of a cell, and the lateral ventricles
-    return (direct + mirrored[:, :, ::-1][..., swapped]) / 2
+def fractions_of(above_brain_hu: np.ndarray, atlas: Atlas) -> np.ndarray:
+    """The mean output for the head and for its mirror image, which steadies what the network is unsure of."""
+
+    def output(image: np.ndarray) -> np.ndarray:
+        logits = unet(network_input(image, atlas), load_weights(BUNDLED), [DenseLevel()] * 3)
+        scores = logits[PARTS].copy()
+        fractions = np.tanh(logits / 2, out=logits) / 2 + 0.5  # the logistic function, much faster than scipy's
+        fractions[PARTS] = scores
+        return fractions
+
+    direct, mirrored = map_in_threads(output, (above_brain_hu, above_brain_hu[:, :, ::-1]))
+    swapped = np.r_[np.arange(18) ^ 1, 18:22]  # the left and right voxels of a cell, and the lateral ventricles
+    return (direct + mirrored[:, :, ::-1].take(swapped, axis=-1)) / 2

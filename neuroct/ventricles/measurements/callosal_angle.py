@@ -5,7 +5,7 @@ import numpy as np
 from neuroct.ventricles.measurements.reformat import Reformat, deblurred_edge
 
 OFF_MEDIAL_END_MM, TOWARDS_APEX, LEAST_ROOF_MM = 2.0, 0.7, 4.0
-APEX_WITHIN_MM = 0.5
+APEX_WITHIN_MM = 0.8  # of the highest point, which noise raises
 ABOVE_MM = 10.0  # the commissures; the temporal horns cross this plane too
 STEP_MM = 0.25
 PLANE_SD_MM = 2.0  # of where the atlas puts the plane, at the height of the roofs
@@ -16,14 +16,16 @@ MOST_SD_DEGREES = 25.0  # beyond it, the angle could not tell a normal head from
 def callosal_angle(ventricles: Reformat, wall_sd_mm: float) -> tuple[np.ndarray | None, float | None]:
     """A point on the right roof, the vertex and one on the left roof, in the head's frame; and the SD in degrees."""
     behind_mm = ventricles.commissure_distance_mm
-    roofs, *nearby = (_roofs(ventricles, behind_mm + by_mm) for by_mm in (0, -PLANE_SD_MM, PLANE_SD_MM))
-    if roofs is None:
+    planes = [_roofs(ventricles, behind_mm + by_mm) for by_mm in (0, -PLANE_SD_MM, PLANE_SD_MM)]
+    if planes[0] is None:
         return None, None
+    seen = [one for one in planes if one is not None]
+    roofs = np.mean(seen, axis=0)  # one plane alone is noisy
     rises = _rises(roofs)
     # A ventricle that fills no voxel could lie anywhere within its slices.
     fullest = np.minimum([side.max() for side in ventricles.coronal(behind_mm)], 1)
     from_walls = SLOPE_SD * wall_sd_mm / fullest * np.cos(rises) ** 2 / np.ptp(roofs[..., 0], axis=1)
-    from_plane = np.std([_rises(one).sum() for one in (roofs, *nearby) if one is not None])
+    from_plane = np.std([_rises(one).sum() for one in seen])
     sd_degrees = float(np.degrees(np.linalg.norm([*from_walls, from_plane])))
     return (
         (np.insert(_corners(roofs), 1, behind_mm, axis=1), sd_degrees) if sd_degrees < MOST_SD_DEGREES else (None, None)

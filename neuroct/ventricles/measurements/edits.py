@@ -47,7 +47,7 @@ def edited_contents(
 
     # The network took what was added for brain, so the local means do not hold there.
     added = dilate(changed & ~new_blood & (region.expected < FAINT), thick_wall) & (automatic == 0)
-    csf = np.where(added, csf_fraction(region.hu, *tissues.wall).clip(-FAINT, 1 + FAINT), region.own_fraction.voxels)
+    csf = np.where(added, csf_fraction(region.hu, *tissues.wall).clip(-FAINT, 1 + FAINT), region.fraction.voxels)
     not_blood = with_rim((automatic == BLOOD) & (edited != BLOOD), edited == BLOOD)
     blood = np.where(new_blood, 1, region.blood * ~not_blood)
     csf *= ~with_rim(new_blood, drawn & (edited != BLOOD))

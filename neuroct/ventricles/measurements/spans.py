@@ -5,8 +5,8 @@ from scipy import ndimage
 
 from neuroct.ventricles.measurements.reformat import Reformat, deblurred_edge, outer_edge
 
-TIP = 0.3  # a horn's tip is thinner than the scan's blur, so its wall lies where less than half a voxel is ventricle
-SLIT_WITHIN_MM, FAINTEST = (5, 3), 0.6  # where its peak is sought, up and along; the least that it is taken to fill
+TIP = 0.35  # a horn's tip is thinner than the scan's blur, so its wall lies where less than half a voxel is ventricle
+SLIT_WITHIN_MM, FAINTEST = (5, 3), 0.5  # where its peak is sought, up and along; the least that it is taken to fill
 SKEW_MM = 2  # each end of a span may lie this far before or behind its middle
 ALL_BUT_MM = 0.25
 LEAST_WIDTH_MM = 0.5

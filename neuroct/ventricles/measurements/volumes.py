@@ -7,17 +7,17 @@ import numpy as np
 from neuroct.numerics.morphology import dilate, erode, steps_for
 from neuroct.ventricles.anatomy.intracranial import SOFT_TISSUE_HU, Head
 from neuroct.ventricles.image_quality import ImageQuality
+from neuroct.ventricles.measurements.indices import SDS_IN_90_PERCENT
 from neuroct.ventricles.parts import Part
 from neuroct.volume import Volume
 
 Interval = tuple[float, float]
 
-Z_90 = 1.645
 # The standard deviation of a volume, as fitted on simulated scans: in part the error of the wall's place, which grows
-# with blur and noise, in part that of the CSF's level, and at least that of a horn's tip and of the rim.
-WALL_SD, NOISE, BLUR_MM, LEVEL_SD = 0.06, 8.0, 2.5, 0.02
-LEAST_SD_ML = {"total": 0.75, "left_lateral": 0.55, "right_lateral": 0.55, "third": 0.25, "fourth": 0.2, "blood": 0.18}
-BLOOD_SD_FACTOR = 3.0
+# with blur and noise, in part that of the CSF's level, and at least that of a horn's tip or of a border with a cistern.
+WALL_SD, NOISE, BLUR_MM, LEVEL_SD = 0.04, 8.0, 2.5, 0.014
+LEAST_SD_ML = {"total": 0.3, "left_lateral": 0.3, "right_lateral": 0.3, "third": 0.33, "fourth": 0.16, "blood": 0.25}
+BLOOD_SD_FACTOR = 4.0
 BONE_HU, BONE_WITHIN_MM, SLOPE_MM = (400, 1400), 3.0, 7.0
 
 
@@ -58,7 +58,9 @@ def measure_volumes(contents: Contents, quality: ImageQuality) -> Volumes:
 
     def interval(key: str, volume_ml: float, wall_ml: float, factor: float = 1.0) -> Interval:
         wall_sd_ml = WALL_SD * wall_ml * np.hypot(1, noise / NOISE) * np.hypot(1, quality.blur_mm.max() / BLUR_MM)
-        half_ml = Z_90 * float(np.hypot(factor * np.hypot(wall_sd_ml, LEVEL_SD * volume_ml), LEAST_SD_ML[key]))
+        half_ml = SDS_IN_90_PERCENT * float(
+            np.hypot(factor * np.hypot(wall_sd_ml, LEVEL_SD * volume_ml), LEAST_SD_ML[key])
+        )
         return max(volume_ml - half_ml, 0.0), volume_ml + half_ml
 
     csf_ml, walls_ml, blood_ml = by_part(csf), by_part(expected * (1 - expected)), float(blood.sum()) * voxel_ml

@@ -38,14 +38,14 @@ def outline_stages(
 
 
 def _stages_in(box: Box, region: Region, mixtures: Mixture, parameters: VentricleParameters) -> Stages:
-    alpha = parameters.alpha
+    alpha, pixel_mm = parameters.alpha, region.fraction.spacing_mm[2]
     allowed = (region.territory[box] > 0) & (region.expected[box] > alpha * LEAST_EXPECTED)
     fraction = np.ascontiguousarray(region.fraction.voxels[box])
     thresholded = (fraction >= alpha) & allowed  # the same as HU <= T = mu(alpha)
-    b = local_rule(fraction, thresholded, alpha)
+    b = local_rule(fraction, thresholded, alpha, pixel_mm)
     joined = (thresholded | (b > 0)) & allowed
     force = _image_force(fraction, b, alpha, mixtures.rows(region.slices[box[0]]))
-    smoothed = smooth_outline(joined, region.fraction.spacing_mm[2], force, parameters) & allowed
+    smoothed = smooth_outline(joined, pixel_mm, force, parameters) & allowed
     return {Stage.THRESHOLD: thresholded, Stage.LOCAL_RULE: joined, Stage.SNAKE: smoothed}
 
 

@@ -1,7 +1,6 @@
 """The box of the scan around the ventricles, with each voxel's fraction of CSF."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,15 +14,13 @@ from neuroct.ventricles.anatomy.network import GRID
 from neuroct.ventricles.partial_volume.denoise import denoised
 from neuroct.ventricles.partial_volume.fraction import csf_fraction, mixed_mean_hu
 from neuroct.ventricles.partial_volume.tissues import BEYOND_BRAIN_HU, Tissues
-from neuroct.ventricles.parts import Part
 from neuroct.volume import Volume
 
 MARGIN_MM = 3.0
 FINEST_MM = 0.4  # denoising leaves no detail that finer voxels could show
 CLEAR_PIXELS = 3  # at the edges of each slice, so that every pixel of an outline has its neighbours
 RIM_SIGMA_MM = 2.0  # or the rim would follow dark noise, and the sum gain by it
-BEYOND_EXPECTED = 0.25
-RIM_FRACTION = 0.015  # the rim ends where the network expects less ventricle than this
+RIM_FRACTION = 0.008  # the rim ends where the network expects less ventricle than this
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,15 +40,6 @@ class Region:
     territory: np.ndarray
     slices: np.ndarray
     wall_hu: np.ndarray
-
-    @cached_property
-    def own_fraction(self) -> Volume:
-        """The CSF that is the ventricles' own, which is what their volumes sum.
-
-        No wall shows between the third ventricle and the cisterns. CSF well beyond the network's is theirs.
-        """
-        most = np.where(self.territory == Part.THIRD, self.expected + np.float32(BEYOND_EXPECTED), np.float32(np.inf))
-        return self.fraction.with_voxels(np.minimum(self.fraction.voxels, most))
 
     def on_scan(self, values: np.ndarray) -> Volume:
         """From the grid of `fraction` to the scan's voxels."""

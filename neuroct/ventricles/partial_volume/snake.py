@@ -16,7 +16,8 @@ ITERATIONS = 4
 SPECK_MM = 6.5  # a loop this short is noise, and closes up
 NEIGHBOUR_MM = 1.9  # along the outline, between the points that a point is kept in line with
 RELAXATION = 0.7  # all points move at once, and would overshoot
-STIFFNESS = 0.3  # puts the internal energies, in squared pixels, on the scale of the image force
+KEPT_CONVEX = 0.4  # of the inward pull that three points share, which would shorten a horn and smooths no ripple
+STIFFNESS = 0.5  # puts the internal energies, in squared pixels, on the scale of the image force
 
 Force = Callable[[np.ndarray], np.ndarray]
 """From the four pixels across each edge, inside first, to the image force at each of `OFFSETS`."""
@@ -88,6 +89,7 @@ def _settled_offsets(
         near = points[before] + points[after]
         even, straight = near / 2, (4 * near - points[before[before]] - points[after[after]]) / 6
         lean = ((continuity * (even - edges) + curvature * (straight - edges)) * outline.normals.conj()).real
+        lean -= KEPT_CONVEX * np.minimum(lean[before] + lean + lean[after], 0)
         best = OFFSETS[(fixed_energy - 2 * OFFSETS[:, None] * lean).argmin(axis=0)]
         offsets += RELAXATION * (best - offsets)
     return offsets

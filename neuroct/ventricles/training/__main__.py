@@ -5,8 +5,8 @@ python -m neuroct.ventricles.training --heads FOLDER [--without NAME ...] [--out
 
 import argparse
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -20,24 +20,18 @@ from neuroct.ventricles.training.anatomy import draw_anatomy
 from neuroct.ventricles.training.disease import draw_patient
 from neuroct.ventricles.training.imaging import Example, scanned, sharp_example
 from neuroct.ventricles.training.template import Template, Tissue, read_template
+from neuroct.volume import Box
 
-WIDTHS = Widths(inputs=16, fine=16, middle=32, coarse=48, hidden=48, outputs=21)
+WIDTHS = Widths(inputs=16, fine=16, middle=32, coarse=48, hidden=48, outputs=22)
 FIRST_LOGIT = -4.0  # nearly all of a head is not ventricle
-SCANS_PER_PATIENT, PATIENTS_KEPT = 5, 150
-PART_WEIGHT, VOLUME_WEIGHT = 4.0, 1.5
+STEPS, LEARNING_RATE = 19000, 1.6e-3
+CROPPED_STEPS, CROP = 16800, np.array([32, 32, 24])  # in cells: a third of the work, and most of the ventricles
+SCANS_PER_PATIENT, PATIENTS_KEPT = 10, 150
+PART_WEIGHT, DARK_WEIGHTS, VOLUME_WEIGHT = 4.0, (1.2, 0.3), 2.0
+BLOCK = 8  # cells along each side of a block whose volume must be right
 
 
-class Round(NamedTuple):
-    steps: int
-    learning_rate: float
-    hypodensity_weight: float
-    rare_heads: bool
-
-
-ROUNDS = (Round(5400, 1.8e-3, 0.5, rare_heads=False), Round(6000, 1.3e-3, 1.5, rare_heads=True))
-
-
-def examples(templates: Sequence[Template], atlas: Atlas, rng: np.random.Generator, rare: bool) -> Iterator[Example]:
+def examples(templates: Sequence[Template], atlas: Atlas, rng: np.random.Generator) -> Iterator[Example]:
     """Drawing a patient takes longer than a step, so recent ones are scanned again.
 
     Small ventricles are drawn more often, since they can be widened but not narrowed.
@@ -46,33 +40,43 @@ def examples(templates: Sequence[Template], atlas: Atlas, rng: np.random.Generat
     chances = np.array([np.count_nonzero(one.maps[..., 0] == Tissue.VENTRICLE) ** -0.5 for one in templates])
     while True:
         anatomy = draw_anatomy(templates[rng.choice(len(templates), p=chances / chances.sum())], atlas, rng)
-        recent = [sharp_example(draw_patient(anatomy, rng, rare)), *recent[:PATIENTS_KEPT]]
+        recent = [sharp_example(draw_patient(anatomy, rng), rng), *recent[:PATIENTS_KEPT]]
         for index in (0, *rng.integers(len(recent), size=SCANS_PER_PATIENT - 1)):
             yield scanned(recent[index], rng)
 
 
-def loss_of(example: Example, parameters: Parameters, atlas: Atlas, hypodensity_weight: float) -> torch.Tensor:
+def crops(rng: np.random.Generator) -> Iterator[Box]:
+    """The cells that each step sees: near the middle at first, and in the end all of them, as in use."""
+    for _ in range(CROPPED_STEPS):
+        starts = 4 * rng.binomial((network.CELLS.shape - CROP) // 4, 0.5)  # the coarsest cells stay where they are
+        yield tuple(map(slice, starts, starts + CROP))
+    yield from repeat(np.s_[:, :, :])
+
+
+def loss_of(example: Example, box: Box, parameters: Parameters, atlas: Atlas) -> torch.Tensor:
     """Cross-entropy against fractions, which makes the output their mean. Small ventricles weigh more."""
-    logits = dense_logits(network.network_input(example.hu, atlas), parameters)
-    fractions = np.concatenate([packed(example.csf), packed(example.blood)], axis=-1)
-    targets, parts, hypodense = (
-        torch.from_numpy(np.ascontiguousarray(one)) for one in (fractions, example.parts, example.hypodense)
+    logits = dense_logits(network.network_input(example.hu, atlas)[box], parameters)
+    content, part_logits, dark_logits = logits.split([16, 4, 2], dim=-1)
+    fractions, parts, dark = (
+        torch.from_numpy(np.concatenate([field[box] for field in fields], axis=-1))
+        for fields in (
+            (packed(example.csf), packed(example.blood)),
+            (example.parts,),
+            (example.hypodense[..., None], example.other_csf[..., None]),
+        )
     )
-    content, part_logits, dark = logits.split([16, 4, 1], dim=-1)
-    entropy = functional.binary_cross_entropy_with_logits
-    inside = parts.sum(dim=-1) > 0
-    loss = entropy(content, targets, reduction="sum") + hypodensity_weight * entropy(
-        dark[..., 0], hypodense, reduction="sum"
-    )
+    entropy, inside = functional.binary_cross_entropy_with_logits, parts.sum(dim=-1) > 0
+    loss = entropy(content, fractions, reduction="sum")
+    loss += entropy(dark_logits, dark, torch.tensor(DARK_WEIGHTS), reduction="sum")
     loss -= PART_WEIGHT * (part_logits[inside].log_softmax(dim=-1) * parts[inside]).sum()
-    loss += VOLUME_WEIGHT * _volume_error(content[network.CSF].sigmoid(), targets[network.CSF])
-    return loss / (100 * (targets.sum() + 1000) ** 0.5)
+    loss += VOLUME_WEIGHT * _volume_error(content[network.CSF].sigmoid(), fractions[network.CSF])
+    return loss / (100 * (example.csf.sum() + example.blood.sum() + 1000) ** 0.5)
 
 
 def _volume_error(found: torch.Tensor, true: torch.Tensor) -> torch.Tensor:
-    """Squared, in blocks of 8 cells a side. Cross-entropy alone hardly minds a wall that is a little off everywhere."""
+    """Squared, in each block. Cross-entropy alone hardly minds a wall that is a little off everywhere."""
     errors, walls = (
-        one.sum(dim=-1).reshape(5, 8, 6, 8, 5, 8).sum(dim=(1, 3, 5))
+        functional.avg_pool3d(one.sum(dim=-1)[None], BLOCK, divisor_override=1)
         for one in (found - true, found * (1 - found) + true / 20)
     )
     return (errors**2 / (walls.detach() + 10)).sum()
@@ -88,10 +92,9 @@ def main() -> None:
     if not paths:
         parser.error(f"{options.heads} holds no .nii.gz label maps")
     templates, parameters = [read_template(path, atlas) for path in paths], first_parameters(WIDTHS, FIRST_LOGIT)
-    for number, plan in enumerate(ROUNDS):
-        source = examples(templates, atlas, np.random.default_rng(number), plan.rare_heads)
-        losses = (loss_of(example, parameters, atlas, plan.hypodensity_weight) for example in source)
-        fit(parameters, losses, plan.steps, plan.learning_rate)
+    rng = np.random.default_rng(0)
+    steps = zip(examples(templates, atlas, rng), crops(rng), strict=False)
+    fit(parameters, (loss_of(example, box, parameters, atlas) for example, box in steps), STEPS, LEARNING_RATE)
     save(parameters, options.out)
 
 

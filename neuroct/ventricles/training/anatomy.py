@@ -89,7 +89,7 @@ def _deformed(places: np.ndarray, depth_mm: np.ndarray, source: Template, rng: n
     places = places + shift_mm * np.clip(depth_mm / 25, 0.2, 1)[..., None]
     turn = Rotation.from_rotvec(rng.normal(0, (4, 2.5, 2.5)), degrees=True).as_matrix()
     places = places @ turn * rng.normal(1, 0.04, 3) + rng.normal(0, (1, 2, 2))
-    swelling_mm = rng.uniform(-2.2, 2)  # or, if negative, compression
+    swelling_mm = rng.triangular(-2.2, 0, 2.2)  # or, if negative, compression
     for _ in range(2):
         places = places - swelling_mm * np.stack([along.sample(places) for along in source.outwards[::-1]], axis=-1)
     return places

@@ -11,6 +11,7 @@ from neuroct.ventricles.training.template import Tissue
 
 WHITE_HU = 30.0
 HYPODENSE_BELOW_WHITE_HU = 7.0
+SICK = 0.8  # the fraction of patients who may get lesions
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,36 +35,35 @@ class Patient:
         return np.logical_or.reduce([self.anatomy.tissue == tissue.value for tissue in tissues])
 
 
-def draw_patient(anatomy: Anatomy, rng: np.random.Generator, rare: bool) -> Patient:
-    """With `rare`, also heads that look little like their template."""
+def draw_patient(anatomy: Anatomy, rng: np.random.Generator) -> Patient:
+    """Many have no lesion, or the network would doubt every faint ventricle."""
     patient = _healthy(anatomy, rng)
-    rarities = ((_featureless, 0.25), (_ballooned, 0.07), (_halo, 0.2), (_open_cavity, 0.15))
-    for painter, chance in (
-        *(rarities if rare else ()),
-        (_cavum, 0.12),
-        (_periventricular_hypodensity, 0.38),
-        (_infarct_or_cyst, 0.35),
-        (_infarct_or_cyst, 0.1),
-        (_haematoma, 0.2),
-        (_ventricular_blood, 0.33),
-        (_calcifications, 0.75),
-        (_drain, 0.15),
-    ):
+    variants = ((_featureless, 0.15), (_ballooned, 0.05), (_cavum, 0.1))
+    lesions = (
+        (_halo, 0.15),
+        (_open_cavity, 0.15),
+        (_periventricular_hypodensity, 0.45),
+        (_infarct_or_cyst, 0.38),
+        (_haematoma, 0.25),
+        (_ventricular_blood, 0.3),
+        (_drain, 0.18),
+    )
+    for painter, chance in (*variants, *(lesions if rng.random() < SICK else ()), (_calcifications, 0.75)):
         if rng.random() < chance:
             painter(patient, rng)
     return patient
 
 
 def _healthy(anatomy: Anatomy, rng: np.random.Generator) -> Patient:
-    csf_hu, grey_hu = WHITE_HU - rng.triangular(14, 22, 31), WHITE_HU + rng.uniform(3, 12)
+    csf_hu, grey_hu = WHITE_HU - rng.triangular(14, 22, 30), WHITE_HU + rng.uniform(3, 12)
     table = np.array([1000, grey_hu, WHITE_HU, grey_hu, 0, WHITE_HU, grey_hu, 45, 0, csf_hu, csf_hu], np.float32)
     table[: Tissue.PLEXUS] += rng.normal(0, (0, 1, 0, 1.5, 0, 1.5, 2, 5))
     table[Tissue.SMALL_VESSEL_DISEASE] = WHITE_HU - rng.uniform(0, 9)
-    table[Tissue.PLEXUS] = WHITE_HU + rng.uniform(-6, 16)
+    table[Tissue.PLEXUS] = WHITE_HU + rng.triangular(-6, 7, 18)
     hu, tissue = table.take(anatomy.tissue), anatomy.tissue
     # Sulci and cisterns range from clear (0) through effaced (1) to full of blood (2).
     level, spread = ((0.1, 0.08), (rng.uniform(0.1, 0.7), 0.35), (rng.uniform(0.8, 2), 0.7))[
-        rng.choice(3, p=[0.4, 0.45, 0.15])
+        rng.choice(3, p=[0.5, 0.35, 0.15])
     ]
     filling = (level + spread * random_field(rng, rng.uniform(10, 30))).clip(0, 2.6)
     hu += (tissue == Tissue.OTHER_CSF.value) * filling * np.float32(grey_hu - csf_hu)
@@ -84,13 +84,16 @@ def _somewhere(mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return GRID.index_to_lps(2 * rng.choice(voxels)) if len(voxels) else np.zeros(3)
 
 
-def _mass(patient: Patient, rng: np.random.Generator, radius_mm: float) -> np.ndarray:
-    """An irregular shape that reaches the ventricles, or nearly. It is under 1 inside."""
-    anatomy, away_mm = patient.anatomy, radius_mm * rng.uniform(0.3, 1.1)
+def _mass(patient: Patient, rng: np.random.Generator, radius_mm: float, indents: bool = False) -> np.ndarray:
+    """An irregular shape that reaches the ventricles, or nearly. It is under 1 inside.
+
+    One that `indents` them takes their place, and any other stops at their wall.
+    """
+    anatomy, away_mm = patient.anatomy, radius_mm * rng.uniform(0.55 if indents else 0.3, 1.1)
     centre = _somewhere((np.abs(anatomy.from_ventricle_mm - away_mm) < 1.5) & (anatomy.depth_mm > 3), rng)
     shape = _ellipsoid(centre, radius_mm * rng.uniform(0.7, 1.4, 3))
     shape += rng.uniform(0, 0.3) * random_field(rng, max(radius_mm * rng.uniform(0.3, 1), 5))
-    shape[patient.csf | patient.holds(Tissue.BONE, Tissue.PLEXUS)] = 9
+    shape[patient.holds(Tissue.BONE) if indents else patient.csf | patient.holds(Tissue.BONE, Tissue.PLEXUS)] = 9
     if abs(centre[0]) > 14:  # the falx confines it
         shape[..., X.ravel() * centre[0] < 0] = 9
     return shape
@@ -170,15 +173,16 @@ def _blood_hu(rng: np.random.Generator, least_hu: float, most_hu: float) -> np.n
 
 def _haematoma(patient: Patient, rng: np.random.Generator) -> None:
     """In the brain, with oedema around it."""
-    shape = _mass(patient, rng, rng.uniform(5, 26))
-    patient.paint(shape < rng.uniform(1, 1.8), np.minimum(patient.hu, WHITE_HU - rng.uniform(2, 11)))
+    shape = _mass(patient, rng, rng.uniform(6, 32), indents=rng.random() < 0.7)
+    oedema = (shape < rng.uniform(1, 1.8)) & ~patient.csf
+    patient.paint(oedema, np.minimum(patient.hu, WHITE_HU - rng.uniform(2, 11)))
     patient.paint(shape < 1, _blood_hu(rng, 52, 80))
     if rng.random() < 0.5:
         _ventricular_blood(patient, rng)
 
 
 def _ventricular_blood(patient: Patient, rng: np.random.Generator) -> None:
-    """Clots, casts of whole ventricles, and a layer at the back. The CSF that is left may be tinged."""
+    """Clots, casts of whole ventricles, and a layer at the back. Clots may distend, and CSF be tinged."""
     part, clot = patient.anatomy.part, np.zeros(GRID.shape, bool)
     for _ in range(rng.integers(3)):
         shape = _ellipsoid(_somewhere(patient.csf, rng), rng.uniform(6, 38, 3)) + 0.2 * random_field(rng, 8)
@@ -192,7 +196,9 @@ def _ventricular_blood(patient: Patient, rng: np.random.Generator) -> None:
     if layer.any():
         height = Y + rng.normal(0, 0.12) * X + rng.normal(0, 0.2) * Z
         layer &= height > np.percentile(height[layer], rng.triangular(55, 90, 99))
-    for where, hu in ((layer, _blood_hu(rng, 41, rng.choice([54, 78]))), (clot & patient.csf, _blood_hu(rng, 48, 78))):
+    distended = patient.anatomy.from_ventricle_mm < rng.choice([-99, -99, rng.uniform(1, 3.5)])
+    clot &= patient.csf | distended & (patient.hu < 50) & ~patient.holds(Tissue.OTHER_CSF)
+    for where, hu in ((layer, _blood_hu(rng, 41, rng.choice([54, 78]))), (clot, _blood_hu(rng, 48, 78))):
         patient.paint(where, hu)
         patient.blood[where] = True
 

@@ -1,14 +1,15 @@
 """Images a synthetic patient as any scanner and any later resampling might, on the network's grid."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from neuroct.numerics.filters import apply_each, gaussian_matrix, linear_matrix
 from neuroct.ventricles.anatomy.network import CELLS, GRID
+from neuroct.ventricles.partial_volume.fraction import csf_fraction
 from neuroct.ventricles.training import anatomy
 from neuroct.ventricles.training.anatomy import random_field
-from neuroct.ventricles.training.disease import Patient
+from neuroct.ventricles.training.disease import WHITE_HU, Patient
 from neuroct.ventricles.training.template import Tissue
 from neuroct.volume import Volume
 
@@ -22,31 +23,35 @@ class Example:
     blood: np.ndarray
     parts: np.ndarray
     hypodense: np.ndarray
+    other_csf: np.ndarray
 
 
-def sharp_example(patient: Patient) -> Example:
-    """Before the scanner. One patient is imaged many times."""
+def sharp_example(patient: Patient, rng: np.random.Generator) -> Example:
+    """Before blur and noise. One patient is imaged many times."""
     lumen, tissue = patient.csf | patient.blood, patient.anatomy.tissue
     brain_hu = np.median(patient.hu[::3, ::3, ::3][np.isin(tissue[::3, ::3, ::3], (Tissue.CORTEX, Tissue.WHITE))])
     parts = np.stack([_means(lumen & (patient.anatomy.part == part), CELLS) for part in range(4)], axis=-1)
-    fields = (_means(field, GRID) for field in (patient.hu - brain_hu, patient.csf, patient.blood))
-    return Example(*fields, parts, _means(patient.hypodense, CELLS))  # type: ignore[call-arg]
+    hu, csf, blood = (_means(field, GRID) for field in (patient.hu - brain_hu, patient.csf, patient.blood))
+    hu += _artefacts(hu, rng)
+    other_csf = patient.holds(Tissue.OTHER_CSF) * csf_fraction(patient.hu, patient.csf_hu, WHITE_HU).clip(0, 1) * ~lumen
+    return Example(hu, csf, blood, parts, _means(patient.hypodense, CELLS), _means(other_csf, CELLS))
 
 
 def scanned(sharp: Example, rng: np.random.Generator) -> Example:
     """The fractions are blurred as the image is, so that they stay the fractions that it shows."""
-    across = rng.choice(3, p=[0.88, 0.06, 0.06])
+    across = rng.choice(3, p=[0.92, 0.04, 0.04])
     slice_mm = rng.choice(
         [1.5, rng.uniform(1.5, 4), 5, rng.uniform(4, 6), rng.uniform(6, 10)], p=[0.2, 0.2, 0.3, 0.24, 0.06]
     )
-    sigma_mm = rng.uniform(0.6, 1.15)
+    sigma_mm = rng.triangular(0.55, 0.75, 1.2)
     blurs = [gaussian_matrix(size, GRID.spacing_mm[0], round(sigma_mm, 1)) for size in GRID.shape]
     blurs[across] = _slicing(GRID.shape[across], slice_mm, rng) @ blurs[across]
     noise = apply_each(blurs, rng.random(GRID.shape, np.float32) - np.float32(0.5))
-    hu, csf, blood = (apply_each(blurs, field) for field in (sharp.hu, sharp.csf, sharp.blood))
-    hu += noise * np.float32(np.exp(rng.uniform(np.log(0.7), np.log(7))) / noise.std())
-    hu += _artefacts(sharp.hu, rng)
-    example = Example(hu, csf, blood, sharp.parts, sharp.hypodense)
+    hu, csf, blood = (
+        apply_each(blurs, field) if field.any() else field for field in (sharp.hu, sharp.csf, sharp.blood)
+    )
+    hu += noise * np.float32(np.exp(rng.triangular(*np.log((0.6, 1.5, 6)))) / noise.std())
+    example = replace(sharp, hu=hu, csf=csf, blood=blood)
     return _mirrored(example) if rng.random() < 0.5 else example
 
 
@@ -79,10 +84,10 @@ def _artefacts(hu: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     spread = [gaussian_matrix(size, GRID.spacing_mm[0], float(rng.integers(3, 9))) for size in GRID.shape]
     cupping = apply_each(spread, (hu > 400) * np.float32(rng.uniform(0, 25)))
     low = np.linspace(2, -2, len(hu), dtype=np.float32).clip(0.15, 1)[:, None, None]
-    streaks = low * rng.uniform(0, 3.5) * random_field(rng, (5, 6, 30), GRID)
+    streaks = low * rng.triangular(0, 0, 4) * random_field(rng, (6, 6, 30), GRID)
     return cupping + streaks + rng.uniform(0, 1.5) * random_field(rng, rng.uniform(12, 50), GRID) + rng.normal(0, 1.5)
 
 
 def _mirrored(example: Example) -> Example:
-    hu, csf, blood, parts, hypodense = (field[:, :, ::-1] for field in vars(example).values())
-    return Example(hu, csf, blood, parts[..., [1, 0, 2, 3]], hypodense)
+    hu, csf, blood, parts, *dark = (field[:, :, ::-1] for field in vars(example).values())
+    return Example(hu, csf, blood, parts[..., [1, 0, 2, 3]], *dark)
