@@ -121,5 +121,5 @@ def _arms(network: Network, span: np.ndarray) -> list[Arm]:
 
 def _whole_sections(radii_mm: np.ndarray) -> int:
     """How many there are on a line that runs to the lumen's end. The last ones are cut, and would read as narrow."""
-    is_whole = radii_mm >= END_TAPER * np.median(radii_mm[-END_POINTS:])
+    is_whole = radii_mm >= END_TAPER * np.percentile(radii_mm[-END_POINTS:], 75)
     return max(len(radii_mm) - max(int(is_whole[::-1].argmax()), round(radii_mm.mean() / STEP_MM)), 2)
