@@ -12,6 +12,7 @@ STUMP_POINTS, STUMP_LOG_ODDS = 10, 4.0
 LOOK_MM, SHELL_MM = 7.0, 1.0
 SIDE_BRANCH, ONWARD = 0.2, 0.5  # of the stump's cross-section; and the cosine from which a branch continues it
 WIDEST_STUMP = 2.3  # times its traced radius. Wider, it is the dome of a sac
+FULLEST_TIP = 0.75  # of a ball twice as wide as the stump. Fuller, it is the middle of a sac
 
 
 def artery_ends(lines: Centerlines, lumen_mask: Volume, scan: Volume) -> np.ndarray:
@@ -44,4 +45,5 @@ def _is_dead_end(lumen_mask: Volume, tip_lps: np.ndarray, radius_mm: float) -> b
     areas_mm2 = np.bincount(exits.ravel())[1:] * part.voxel_mm3 / SHELL_MM
     ways = np.array([offsets[exits == number].mean(axis=0) for number in range(1, count + 1)]) / LOOK_MM
     goes_on = (areas_mm2 > SIDE_BRANCH * areas_mm2.max()) | (ways @ ways[areas_mm2.argmax()] < -ONWARD)
-    return bool(goes_on.sum() == 1 and areas_mm2.max() < np.pi * (WIDEST_STUMP * radius_mm) ** 2)
+    is_tube = own[distances_mm < 2 * radius_mm].mean() < FULLEST_TIP
+    return bool(goes_on.sum() == 1 and is_tube and areas_mm2.max() < np.pi * (WIDEST_STUMP * radius_mm) ** 2)
