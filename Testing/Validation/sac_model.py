@@ -8,6 +8,7 @@ import json
 import zlib
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated
 
@@ -16,11 +17,12 @@ import typer
 from scipy import ndimage
 from sklearn.linear_model import LogisticRegression
 
+from neuroct.aneurysm.sac.bulge import Bulge, learned_bulge
 from neuroct.aneurysm.sac.energy import boundary_terms, unary_terms
-from neuroct.aneurysm.sac.finding import LEAST_PROBABILITY, cut_at
 from neuroct.aneurysm.sac.model import MODEL_FILE, SacModel
-from neuroct.aneurysm.sac.neck_cut import Cut
-from neuroct.aneurysm.sac.recognition import holds_click, sac_terms
+from neuroct.aneurysm.sac.neck_cut import Cut, neck_cut
+from neuroct.aneurysm.sac.recognition import LEAST_PROBABILITY, holds_click, sac_terms
+from neuroct.aneurysm.sac.seed import seed_at
 from neuroct.aneurysm.sac.triangles import lengths, unit
 from neuroct.files import read_labels
 from neuroct.files.meshes import read_mesh
@@ -33,21 +35,18 @@ from Testing.Validation.case import SAC
 
 START = SacModel(
     unary={
-        "constant": -0.1,
-        "standoff": 1.0,
+        "constant": 0.0,
+        "network": 0.7,
+        "standoff": 0.5,
         "standoff_in_own_radii": 0.25,
         "off_centerline": 0.25,
         "remoteness": -0.6,
-        "beyond_extent": -0.8,
-        "medial_distance": -0.3,
-        "thinness": -1.2,
-        "facing_away": 0.5,
-        "convexity": 0.4,
-        "underside": 0.2,
-        "blur": -0.05,
+        "thinness": -0.8,
+        "facing_away": 0.3,
+        "convexity": 0.7,
     },
     boundary={"crease": 0.5, "sharp_crease": 0.4, "ridge": 0.5},
-    sac={"constant": -1.0, "neck_curvature": -5.0, "mean_unary": 1.0, "gain": 2.0, "elongation": -2.5},
+    sac={},
 )
 SCALES = ((0.65, 0.85), (0.85, 1.05))
 BLURS_MM, NOISES, LEVELS = (0.3, 0.6), (0.02, 0.07), (0.42, 0.55)
@@ -63,8 +62,11 @@ class Example:
     subject: str
     lumen: Mesh
     click_lps: np.ndarray
-    wall_sd_mm: float
     sac: Volume | None
+
+    @cached_property
+    def bulge(self) -> Bulge:
+        return learned_bulge(self.lumen, seed_at(self.lumen, self.click_lps))
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,7 +147,7 @@ def examples_in(folder: Path) -> Iterator[Example]:
             coarsened(labels.with_voxels(mask), np.full(3, 2)) for mask in (labels.voxels > 0, labels.voxels == SAC)
         )
         click_lps, fraction = np.array(truth["click"]), _fraction_of(lumen, sac.voxels)
-        yield Example(subject, read_mesh(folder / f"{name}.vtp"), click_lps, 0.0, fraction)
+        yield Example(subject, read_mesh(folder / f"{name}.vtp"), click_lps, fraction)
 
         on_arteries, chances = _points_on_arteries(
             lumen, [one for key, one in truths.items() if key.partition("-")[0] == subject]
@@ -153,15 +155,15 @@ def examples_in(folder: Path) -> Iterator[Example]:
         depths = blur(sac.voxels, sac.spacing_mm, 0.5)
         in_sac_lps = sac.index_to_lps(np.argwhere(depths > 0.85 * depths.max()))
         for scale in (rng.uniform(*span) for span in SCALES):
-            image, surface, wall_sd_mm = _imaged(_scaled(lumen, scale), rng)
-            yield Example(subject, surface, scale * rng.choice(in_sac_lps), wall_sd_mm, _scaled(fraction, scale))
+            image, surface = _imaged(_scaled(lumen, scale), rng)
+            yield Example(subject, surface, scale * rng.choice(in_sac_lps), _scaled(fraction, scale))
             clicks_lps = scale * rng.choice(on_arteries, 10 * NORMAL_CLICKS, p=chances)
             survived = clicks_lps[image.sample(clicks_lps) > 0.75]
-            yield from (Example(subject, surface, click, wall_sd_mm, None) for click in survived[:NORMAL_CLICKS])
+            yield from (Example(subject, surface, click, None) for click in survived[:NORMAL_CLICKS])
         if painted := _painted(lumen, rng.choice(on_arteries), rng):
             lumen, fraction, click_lps = painted
-            _, surface, wall_sd_mm = _imaged(lumen, rng)
-            yield Example(subject, surface, click_lps, wall_sd_mm, fraction)
+            _, surface = _imaged(lumen, rng)
+            yield Example(subject, surface, click_lps, fraction)
 
 
 def _points_on_arteries(lumen: Volume, sacs: list[dict]) -> tuple[np.ndarray, np.ndarray]:
@@ -201,14 +203,14 @@ def _painted(
     return None
 
 
-def _imaged(lumen: Volume, rng: np.random.Generator) -> tuple[Volume, Mesh, float]:
-    """The lumen blurred, partly deconvolved and noisy; the wall that this gives; and the SD of that wall."""
+def _imaged(lumen: Volume, rng: np.random.Generator) -> tuple[Volume, Mesh]:
+    """The lumen blurred, partly deconvolved and noisy, and the wall that this gives."""
     sigma_mm = rng.uniform(*BLURS_MM) * np.array([rng.uniform(1, 1.4), 1, 1])
     blurred = blur(lumen.voxels, lumen.spacing_mm, sigma_mm)
     noise = blur(rng.standard_normal(lumen.shape, np.float32), np.ones(3), 1.3)
     image = 2 * blurred - blur(blurred, lumen.spacing_mm, sigma_mm) + rng.uniform(*NOISES) * noise / noise.std()
     imaged = lumen.with_voxels(image)
-    return imaged, surface_around(imaged, rng.uniform(*LEVELS)), 0.02 + 0.1 * float(sigma_mm.mean())
+    return imaged, surface_around(imaged, rng.uniform(*LEVELS))
 
 
 def _fraction_of(lumen: Volume, sac: np.ndarray) -> Volume:
@@ -223,9 +225,10 @@ def _scaled(volume: Volume, scale: float) -> Volume:
 
 
 def _lesson(example: Example) -> Lesson:
-    cut = cut_at(example.lumen, example.click_lps, example.wall_sd_mm, START)
+    bulge = example.bulge
+    cut = neck_cut(bulge, START)
     graph = cut.patch.graph
-    unary = unary_terms(cut.patch, cut.arteries, cut.seed, example.wall_sd_mm)
+    unary = unary_terms(bulge, cut.arteries)
     boundary = boundary_terms(graph, cut.seed.radius_mm)
     fractions = example.sac.sample(graph.points_lps) * example.sac.contains(graph.points_lps)
     return Lesson(
@@ -261,7 +264,7 @@ def _step(lesson: Lesson, weights: np.ndarray) -> np.ndarray:
 
 
 def _terms_of(example: Example, model: SacModel) -> dict | None:
-    cut = cut_at(example.lumen, example.click_lps, example.wall_sd_mm, model)
+    cut = neck_cut(example.bulge, model)
     return sac_terms(cut) if holds_click(cut) and cut.dome() else None
 
 

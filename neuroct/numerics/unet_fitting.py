@@ -83,7 +83,14 @@ def dense_logits(cells: np.ndarray, parameters: Parameters) -> torch.Tensor:
 
 
 def sparse_logits(cells: np.ndarray, indices: np.ndarray, parameters: Parameters) -> torch.Tensor:
-    return _logits(cells, parameters, [_SparseLevel(**vars(level)) for level in sparse_levels(indices)])
+    levels = [_SparseLevel.padded(level) for level in sparse_levels(indices)]
+    return _logits(_padded(cells, 0), parameters, levels)[: len(cells)]
+
+
+def _padded(table: np.ndarray, value: int) -> np.ndarray:
+    """PyTorch compiles a product anew for each number of rows, which takes longer than the product. So few occur."""
+    step = max(2 ** len(table).bit_length() // 8, 32)
+    return np.concatenate([table, np.full((step - len(table) % step, *table.shape[1:]), value, table.dtype)])
 
 
 def _logits(cells: np.ndarray, parameters: Parameters, levels: Sequence[Level]) -> torch.Tensor:
@@ -99,12 +106,22 @@ class _DenseLevel(DenseLevel):
 
 
 class _SparseLevel(SparseLevel):
+    @staticmethod
+    def padded(level: SparseLevel) -> "_SparseLevel":
+        """With spare cells that touch no others."""
+        count, parts = len(level.slots), _padded(level.parts, 0)
+        slots, neighbours = _padded(level.slots, parts.size - 1), _padded(level.neighbours, count)
+        return _SparseLevel(np.where(neighbours == count, len(slots), neighbours), parts, slots)
+
     def convolved(self, values: Any, matrix: Any) -> Any:
         return _SparseConvolution.apply(values, matrix, self.neighbours)
 
     def packed(self, values: Any) -> Any:
         slots = values.new_zeros(self.parts.size, values.shape[1])
         return slots.index_copy_(0, torch.from_numpy(self.slots), values).reshape(len(self.parts), -1)
+
+    def unpacked(self, cells: Any) -> Any:
+        return cells.reshape(8 * len(cells), -1).index_select(0, torch.from_numpy(self.slots))
 
 
 class _SparseConvolution(torch.autograd.Function):

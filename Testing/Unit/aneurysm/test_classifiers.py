@@ -5,7 +5,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from neuroct.aneurysm import AneurysmParameters, FeatureSpace, Tissue, TrainingSet, Weighting
 from neuroct.aneurysm.lumen.classifier import gaussian_models, nearest_neighbours, trained_classifier
-from neuroct.aneurysm.lumen.diffusion import diffuse_among
+from neuroct.aneurysm.lumen.diffusion import diffuse
 from neuroct.aneurysm.mlp import MLP
 from neuroct.aneurysm.training.fitting import fit_reduction
 from neuroct.errors import InputError
@@ -78,7 +78,7 @@ def test_diffusion_removes_stray_labels_and_keeps_the_sum_and_an_edge():
     rng, truth = np.random.default_rng(0), 2 * (np.indices((12, 12, 12))[2] >= 6)
     labels = np.where(rng.random(truth.shape) < 0.15, rng.integers(0, 3, truth.shape), truth)
     brightness = Volume(1 + truth.astype(np.float32) / 4, np.ones(3))
-    diffused = diffuse_among(np.eye(3, dtype=np.float32)[:, labels.ravel()], brightness, np.arange(truth.size), 10)
+    diffused = diffuse(np.eye(3, dtype=np.float32)[:, labels.ravel()], brightness, np.arange(truth.size), 10)
     np.testing.assert_allclose(diffused.sum(axis=0), 1, atol=1e-5)
     assert diffused.min() >= 0
     np.testing.assert_array_equal(diffused.argmax(axis=0), truth.ravel())
@@ -87,6 +87,6 @@ def test_diffusion_removes_stray_labels_and_keeps_the_sum_and_an_edge():
 def test_a_sure_core_settles_its_doubtful_side_but_not_across_a_dim_gap():
     vessel = np.array([1, 1, 1, 1, 0.45, 0.45, 0.3, 0, 0, 0], np.float32)
     brightness = Volume(np.array([[[1, 1, 1, 1, 1, 0.9, 0.3, 1, 1, 1]]], np.float32), np.ones(3))
-    diffused = diffuse_among(np.stack([vessel, 0 * vessel, 1 - vessel]), brightness, np.arange(len(vessel)), 8)
+    diffused = diffuse(np.stack([vessel, 0 * vessel, 1 - vessel]), brightness, np.arange(len(vessel)), 8)
     assert diffused[Tissue.VESSEL, 4:6].min() > 0.6  # from under one half
     assert diffused[Tissue.BONE, 7:].min() > 0.95

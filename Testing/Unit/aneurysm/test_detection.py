@@ -3,8 +3,8 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from neuroct.aneurysm.detection import detect_aneurysms, detect_in_lumen, without_bone
-from neuroct.aneurysm.detection.bulges import find_bulges
 from neuroct.aneurysm.detection.plausibility import contrast_log_odds, place_log_odds
+from neuroct.aneurysm.detection.suspects import find_suspects
 from neuroct.aneurysm.tree import Branch
 from neuroct.aneurysm.tree.centerlines import trace_tree
 from neuroct.errors import InputError
@@ -75,18 +75,18 @@ def test_a_branch_that_leaves_the_scan_is_no_candidate():
     assert not detect_in_lumen(cut).candidates
 
 
-def test_marrow_veins_and_an_unusual_place_speak_against_a_bulge():
+def test_marrow_veins_and_an_unusual_place_speak_against_a_suspect():
     mesh, grid = sidewall()[0], empty_cube(26, 0.4)
-    bulge, inside = max(find_bulges(trace_tree(mesh)), key=lambda one: one.radius_mm), voxels_inside(mesh, grid)
+    suspect, inside = max(find_suspects(trace_tree(mesh)), key=lambda one: one.radius_mm), voxels_inside(mesh, grid)
 
     def log_odds(own_hu, around_hu):
-        return contrast_log_odds(bulge, grid.with_voxels(np.where(inside, own_hu, around_hu)), 350)
+        return contrast_log_odds(suspect, grid.with_voxels(np.where(inside, own_hu, around_hu)), 350)
 
     def place(*start_lps):
         names, line_lps = ("basilar", "left internal carotid", "right internal carotid"), [(0, 0, 0), (0, 0, 25)]
-        return place_log_odds(bulge, [Branch(np.add(line_lps, start_lps), np.ones(2), name) for name in names])
+        return place_log_odds(suspect, [Branch(np.add(line_lps, start_lps), np.ones(2), name) for name in names])
 
-    assert log_odds(350, 30) == place(0, 0, 10) == place_log_odds(bulge, []) == 0
+    assert log_odds(350, 30) == place(0, 0, 10) == place_log_odds(suspect, []) == 0
     assert max(log_odds(350, 900), log_odds(170, 30), place(0, 0, 40)) < -3 < place(50, 0, 0) < -1
 
 

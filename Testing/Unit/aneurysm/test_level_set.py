@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from neuroct.aneurysm.lumen.deconvolution import deconvolve
+from neuroct.aneurysm.lumen.backbone import Backbone
+from neuroct.aneurysm.lumen.deconvolution import ALL_STEPS, deconvolve
 from neuroct.aneurysm.lumen.level_set import LEAST_PROBABILITY, evolve
 from neuroct.aneurysm.lumen.point_spread import point_spread_mm
 from neuroct.numerics.filters import blur
@@ -59,6 +60,8 @@ def test_the_blur_is_read_from_the_wall_along_each_axis():
 
 def test_deconvolution_restores_the_size_that_the_half_maximum_loses():
     ball = blurred_ball(1.6, 0.6)
-    share = deconvolve(ball, ball.voxels > 0.2, np.full(3, 0.6), 8)
+    backbone = Backbone(np.zeros((1, 3)), np.ones(1), np.zeros((1, 3)), np.full(3, 0.6))
+    log_odds, unsharpened = (deconvolve(ball, backbone, steps).lumen for steps in (ALL_STEPS, 0))
+    assert radii_mm(GRID.with_voxels(-unsharpened)).mean() < 1.4
     assert radii_mm(GRID.with_voxels(0.5 - ball.voxels)).mean() < 1.4
-    assert radii_mm(GRID.with_voxels(0.5 - share)).mean() == pytest.approx(1.6, abs=0.08)
+    assert radii_mm(GRID.with_voxels(-log_odds)).mean() == pytest.approx(1.6, abs=0.08)

@@ -20,8 +20,7 @@ from neuroct.cli import main
 from neuroct.errors import InputError
 from neuroct.files.training import read_training_set, write_training_set
 from neuroct.phantoms.angiogram import aneurysm_phantom
-from neuroct.phantoms.skull_base import skull_base_phantom
-from neuroct.phantoms.training import SEEDS, tissue_points
+from neuroct.phantoms.training.points import SEEDS, ScannedPhantom
 from Testing.Unit.aneurysm.scans import UPRIGHT, label_at, rod, with_balls
 
 POINTS = {
@@ -84,14 +83,14 @@ def test_a_point_outside_the_scan_cannot_be_collected(phantom):
 
 def test_the_bundled_set_is_what_the_phantoms_give():
     bundled = TrainingSet.bundled()
-    stored, fresh = bundled.where(bundled.scans == "phantom 3").features, tissue_points(skull_base_phantom(3), 3)
+    stored, fresh = bundled.where(bundled.scans == "phantom 3").features, ScannedPhantom(3).tissue_points()
     assert len(stored) > 2
     assert np.abs(stored[:, None] - fresh.features).max(axis=2).min(axis=1).max() < 5e-3
 
 
 def test_on_unseen_phantoms_the_network_errs_less_than_the_papers_five_features():
     seeds = range(max(SEEDS) + 1, max(SEEDS) + 7)
-    unseen = TrainingSet.joined(tissue_points(skull_base_phantom(seed), seed) for seed in seeds)
+    unseen = TrainingSet.joined(ScannedPhantom(seed).tissue_points() for seed in seeds)
 
     def errors(space):
         classify = trained_classifier(TrainingSet.bundled(), AneurysmParameters(features=space))

@@ -113,7 +113,7 @@ def segment_clicked(
     reach_mm = max(model.parameters.region_mm, clicked.seeds.radii_mm[1] + MARGIN_MM)
     region_lps = np.vstack([_around(seeds_lps[1], reach_mm, scan), _around(sac_lps, MARGIN_MM, scan)])
     arteries = replace(clicked.arteries, level=clicked.arteries.level.as_at(seeds_lps[1]))
-    image = arteries.image(angiogram, angiogram.fine.box_around(region_lps, 0))
+    image = arteries.image(angiogram, angiogram.fine.aligned_box(region_lps, 0))
     backbone = arteries.backbone(arteries.blur_in([image])).near(image)
     if clicked.seeds.log_odds[1] > LONE_LOG_ODDS:  # a sure sac that no centerline reaches must not pass for bone
         centres_lps = np.vstack([backbone.centres_lps, seeds_lps[1]])

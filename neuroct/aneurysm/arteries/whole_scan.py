@@ -45,7 +45,7 @@ def segment_whole_scan(angiogram: Angiogram, model: TissueModel, progress: Progr
     backbone, run_key = arteries.backbone(blur_mm), digest_of((scan_key, model.guidance.training))
 
     def segment(tile: Volume) -> Tile:
-        region = angiogram.fine.whole.crop(angiogram.fine.box_around(tile.ends_lps, OVERLAP_MM))
+        region = angiogram.fine.whole.crop(angiogram.fine.aligned_box(tile.ends_lps, OVERLAP_MM))
         near, guidance = backbone.near(region), model.guidance.inside(region)
         key = (run_key, tile.ends_lps, near, *map(guidance.points_lps, Tissue))
         local = TissueModel(model.parameters, guidance)
@@ -94,7 +94,7 @@ def _segment_tile(
     angiogram: Angiogram, arteries: Arteries, tile: Volume, backbone: Backbone, model: TissueModel
 ) -> Tile:
     """Computed with an overlap that is then dropped."""
-    image = arteries.image(angiogram, angiogram.fine.box_around(tile.ends_lps, OVERLAP_MM))
+    image = arteries.image(angiogram, angiogram.fine.aligned_box(tile.ends_lps, OVERLAP_MM))
     lumen, inner = corrected_lumen(image, backbone, model, NO_CLICKS), box_within(image, tile)
     phi = joined_to(lumen.phi, np.vstack([backbone.core_lps, model.guidance.points_lps(Tissue.VESSEL)]))
     kept = Lumen(in_bytes(phi.crop(inner)), lumen.probabilities[:, *inner].astype(np.float16))

@@ -1,13 +1,13 @@
-"""What speaks against a bulge, whatever its shape. Each check gives log odds of 0 or less.
+"""What speaks against a suspect, whatever its shape. Each check gives log odds of 0 or less.
 
-The ramps are set and not fitted: the trees to which the shape's score is fitted have no bone and no veins.
+The ramps are set and not fitted. The network sees only the wall, and knows nothing of what lies around it.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from neuroct.aneurysm.detection.bulges import Bulge
+from neuroct.aneurysm.detection.suspects import Suspect
 from neuroct.aneurysm.sac import Aneurysm
 from neuroct.aneurysm.sac.model import MODEL
 from neuroct.aneurysm.sac.recognition import sac_probability
@@ -16,7 +16,7 @@ from neuroct.aneurysm.tree import Branch
 from neuroct.aneurysm.tree.atlas import Artery
 from neuroct.volume import Volume
 
-BEYOND_WALL_MM, DARK = 1.3, 0.55  # of the value inside the bulge
+BEYOND_WALL_MM, DARK = 1.3, 0.55  # of the value inside the suspect
 FREE_WALL = (0.2, 0.7), (-7.0, 0.0)
 BRIGHTNESS = (0.5, 0.75), (-4.0, 0.0)
 SAC_PROBABILITY = (0.05, 0.5), (-2.0, 0.0)
@@ -26,12 +26,12 @@ TRUNKS = Artery.CAROTID, Artery.VERTEBRAL, Artery.BASILAR
 LANDMARKS = {f"left {Artery.CAROTID}", f"right {Artery.CAROTID}", Artery.BASILAR}
 
 
-def contrast_log_odds(bulge: Bulge, scan: Volume, lumen_hu: float) -> float:
+def contrast_log_odds(suspect: Suspect, scan: Volume, lumen_hu: float) -> float:
     """A sac is as bright as the arteries and lies mostly in dark tissue. A vein is dimmer, and marrow lies in bone."""
-    wall, nodes = bulge.relief.wall, bulge.nodes
-    inside_hu = bulge.weights @ scan.sample(bulge.relief.centres_lps[nodes])
+    wall, nodes = suspect.tree.wall, suspect.nodes
+    inside_hu = suspect.weights @ scan.sample(suspect.spheres_lps)
     beyond_hu = scan.sample(wall.points_lps[nodes] + BEYOND_WALL_MM * wall.smooth_normals[nodes])
-    free_fraction = bulge.weights @ (beyond_hu < DARK * inside_hu)
+    free_fraction = suspect.weights @ (beyond_hu < DARK * inside_hu)
     return float(np.interp(free_fraction, *FREE_WALL) + np.interp(inside_hu / lumen_hu, *BRIGHTNESS))
 
 
@@ -42,7 +42,7 @@ def neck_log_odds(aneurysm: Aneurysm) -> float:
     return float(np.interp(sac_probability(aneurysm.search.cut, MODEL), *SAC_PROBABILITY))
 
 
-def place_log_odds(bulge: Bulge, named: Sequence[Branch]) -> float:
+def place_log_odds(suspect: Suspect, named: Sequence[Branch]) -> float:
     """Sacs are rare on distal arteries, which bend sharply, and in the patient's neck, where arteries run among veins.
 
     Without the basilar and both carotid arteries, the place is not known well enough to count.
@@ -50,7 +50,7 @@ def place_log_odds(bulge: Bulge, named: Sequence[Branch]) -> float:
     trunks = [branch for branch in named if branch.artery.endswith(TRUNKS)]
     if not {branch.artery for branch in trunks} >= LANDMARKS:
         return 0.0
-    beyond_mm = min(lengths(branch.points_lps - bulge.centre_lps).min() for branch in trunks)
+    beyond_mm = min(lengths(branch.points_lps - suspect.centre_lps).min() for branch in trunks)
     basilar_mm = min(branch.points_lps[:, 2].min() for branch in trunks if branch.artery == Artery.BASILAR)
-    below_mm = basilar_mm - bulge.centre_lps[2]
+    below_mm = basilar_mm - suspect.centre_lps[2]
     return float(np.interp(beyond_mm, *BEYOND_TRUNKS_MM) + np.interp(below_mm, *BELOW_BASILAR_MM))

@@ -7,10 +7,9 @@ from scipy.special import expit
 
 from neuroct.aneurysm import quality
 from neuroct.aneurysm.arteries.at_click import WALL_SD_MM, WALL_SD_PER_BLUR
-from neuroct.aneurysm.detection.bulges import Bulge, find_bulges
 from neuroct.aneurysm.detection.plausibility import contrast_log_odds, neck_log_odds, place_log_odds
 from neuroct.aneurysm.detection.result import Candidate, Detection
-from neuroct.aneurysm.detection.scoring import shape_log_odds
+from neuroct.aneurysm.detection.suspects import Suspect, find_suspects
 from neuroct.aneurysm.guidance import Guidance
 from neuroct.aneurysm.lumen.feature_cache import FeatureCache
 from neuroct.aneurysm.lumen.masks import WALL_SD_IN_VOXELS, cropped_mask, mask_surface
@@ -72,35 +71,37 @@ def _search(
     tree = trace_tree(vessels.lumen)
     named = name_arteries(tree.branches)
 
-    def log_odds_of(bulge: Bulge) -> float:
-        contrast = contrast_log_odds(bulge, scan, vessels.lumen_hu) if scan and vessels.lumen_hu else 0.0
-        return shape_log_odds(bulge) + contrast + place_log_odds(bulge, named)
+    def log_odds_of(suspect: Suspect) -> float:
+        contrast = contrast_log_odds(suspect, scan, vessels.lumen_hu) if scan and vessels.lumen_hu else 0.0
+        return suspect.shape_log_odds + contrast + place_log_odds(suspect, named)
 
-    log_odds = {bulge: log_odds_of(bulge) for bulge in find_bulges(tree) if not _is_cut_off(bulge, scan)}
+    log_odds = {suspect: log_odds_of(suspect) for suspect in find_suspects(tree) if not _is_cut_off(suspect, scan)}
     ranked = sorted(log_odds, key=log_odds.__getitem__, reverse=True)[:MOST_CANDIDATES]
-    likely = [bulge for bulge in ranked if expit(log_odds[bulge]) >= least_score]
+    likely = [suspect for suspect in ranked if expit(log_odds[suspect]) >= least_score]
     candidates = []
-    for bulge, aneurysm in _measured(vessels.lumen, likely, wall_sd_mm, part_of(progress, 0.5, 1)).items():
-        if (score := float(expit(log_odds[bulge] + neck_log_odds(aneurysm)))) >= least_score:
+    for suspect, aneurysm in _measured(vessels.lumen, likely, wall_sd_mm, part_of(progress, 0.5, 1)).items():
+        if (score := float(expit(log_odds[suspect] + neck_log_odds(aneurysm)))) >= least_score:
             at_edge = quality.edge_warnings(scan, aneurysm) if scan else []
             checked = replace(aneurysm, warnings=(*aneurysm.warnings, *at_edge))
-            candidates.append(Candidate(bulge.centre_lps, score, checked, location_of(aneurysm, named)))
+            candidates.append(Candidate(suspect.centre_lps, score, checked, location_of(aneurysm, named)))
     candidates.sort(key=lambda candidate: -candidate.score)
     return Detection(vessels, tuple(candidates), least_score, named, tuple(missing_arteries(named)))
 
 
-def _measured(lumen: Mesh, bulges: list[Bulge], wall_sd_mm: float, progress: Progress) -> dict[Bulge, Aneurysm]:
+def _measured(lumen: Mesh, suspects: list[Suspect], wall_sd_mm: float, progress: Progress) -> dict[Suspect, Aneurysm]:
     """Of several lobes of one sac, only the first stays."""
-    if not bulges:
+    if not suspects:
         return {}
-    result = measure_lumen(lumen, [bulge.centre_lps for bulge in bulges], wall_sd_mm=wall_sd_mm, progress=progress)
-    return {bulges[number - 1]: aneurysm for number, aneurysm in result.shown.items()}
+    result = measure_lumen(
+        lumen, [suspect.centre_lps for suspect in suspects], wall_sd_mm=wall_sd_mm, progress=progress
+    )
+    return {suspects[number - 1]: aneurysm for number, aneurysm in result.shown.items()}
 
 
-def _is_cut_off(bulge: Bulge, scan: Volume | None) -> bool:
+def _is_cut_off(suspect: Suspect, scan: Volume | None) -> bool:
     """An artery that leaves the scan or the mesh seems to end blind. A sac may touch that edge, but only just."""
-    wall, is_edge = bulge.relief.wall, bulge.relief.wall.on_rim[bulge.nodes]
+    wall, is_edge = suspect.tree.wall, suspect.tree.wall.on_rim[suspect.nodes]
     if scan is not None:
-        indices = scan.lps_to_index(wall.points_lps[bulge.nodes])
+        indices = scan.lps_to_index(wall.points_lps[suspect.nodes])
         is_edge = (np.minimum(indices, np.subtract(scan.shape, 1) - indices) < 0).any(axis=1)
-    return bool(np.count_nonzero(is_edge) * wall.spacing_mm > np.pi * bulge.radius_mm)
+    return bool(np.count_nonzero(is_edge) * wall.spacing_mm > np.pi * suspect.radius_mm)

@@ -1,51 +1,68 @@
-"""Undoing the scanner's blur, which draws the half-maximum wall into anything small and round."""
+"""Undoing the scanner's blur, which draws the half-maximum wall into anything small and round, and blends it with bone.
+
+A small U-Net does it, on cells of 2 x 2 x 2 voxels along the arteries. `neuroct.phantoms.training` fits it.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
-from neuroct.aneurysm.lumen.features import CANDIDATE_RANGE
-from neuroct.aneurysm.tissue import Tissue
-from neuroct.numerics.filters import apply_each, gaussian_matrix
+from neuroct.aneurysm.lumen.backbone import Backbone, sphere_gaps_mm
 from neuroct.numerics.morphology import dilate
+from neuroct.numerics.sparse_cells import sparse_levels
+from neuroct.numerics.unet import load_weights, packed, unet, unpacked
 from neuroct.volume import Volume
 
-LUMEN_CEILING = 0.99  # noise clipped at the very plateau would thin the lumen
-BLOOMED, BLOOM_MM, BLOOM_CAUTION = 1.3, 1.0, 1.2
-BONE_CAUTION = 0.7  # a leak distorts a sac more than a wall that stops just short of bone
+WEIGHTS_FILE = Path(__file__).parents[1] / "bundled" / "deconvolution.npz"
+LINEAR_RANGE = (-0.3, 1.3)  # air and dense bone lie far beyond, and are compressed
+FAINTEST = 0.15
+WALL_MM = 0.12
+"""The log odds of lumen rise by 1 with each such step into it."""
+REACH_MM = 3.5  # farther from any traced artery, what is bright is not lumen
+SURE, HALF_MAXIMUM_SLOPE = 8.0, 12.0
+ALL_STEPS = 6
 
 
-def deconvolve(image: Volume, vessel: np.ndarray, sigma_mm: np.ndarray, steps: int) -> np.ndarray:
-    """The fraction of each voxel that is lumen: least-squares deconvolution by projected gradient with momentum.
+@dataclass(frozen=True, eq=False)
+class LogOdds:
+    """That each voxel is lumen, and that it is bone."""
 
-    The bounds do the work: nothing is darker than soft tissue, and no `vessel` voxel is brighter than the lumen.
-    """
-    per_axis = zip(image.shape, image.spacing_mm, sigma_mm, strict=True)
-    blurs = [gaussian_matrix(*axis) for axis in per_axis]
-    twice = [matrix.T @ matrix for matrix in blurs]
-    observed = np.maximum(image.voxels, -0.25)  # air is not to be explained
-    target = apply_each([matrix.T for matrix in blurs], observed)
-    ceiling = np.where(vessel, np.float32(LUMEN_CEILING), np.float32(np.inf))
-    fraction = ahead = np.minimum(np.maximum(observed, 0), ceiling)
-    for step in range(steps):
-        previous, fraction = fraction, target - apply_each(twice, ahead)
-        fraction += ahead
-        np.minimum(np.maximum(fraction, 0, out=fraction), ceiling, out=fraction)
-        ahead = fraction + np.float32(step / (step + 3)) * (fraction - previous)
-    return np.minimum(fraction / np.float32(LUMEN_CEILING), 1)
+    lumen: np.ndarray
+    bone: np.ndarray
 
 
-def with_fraction(posteriors: np.ndarray, image: Volume, vessel: np.ndarray, fraction: np.ndarray) -> np.ndarray:
-    """Tissue probabilities, given the fraction of each voxel that is bright once blur is undone.
+def deconvolve(image: Volume, backbone: Backbone, steps: int = ALL_STEPS) -> LogOdds:
+    """With fewer `steps` the lumen is drawn in towards its half maximum."""
+    grid = cell_grid(image)
+    gaps_mm = sphere_gaps_mm(backbone.centres_lps, backbone.radii_mm, grid, np.arange(grid.voxels.size))
+    indices, cells = network_input(image, backbone.core_lps, gaps_mm.reshape(grid.shape) < REACH_MM)
+    half_maximum = np.float32(HALF_MAXIMUM_SLOPE) * (image.voxels - 0.5)
+    log_odds = np.stack([np.full((*grid.shape, 8), -SURE, np.float32), in_cells(half_maximum)])
+    if len(indices):
+        found = unet(cells, load_weights(WEIGHTS_FILE), sparse_levels(indices))
+        log_odds[:, *indices.T] = found.reshape(-1, 2, 8).swapaxes(0, 1)
+    lumen, bone = (unpacked(kind)[*map(slice, image.shape), 0] for kind in log_odds)
+    if steps < ALL_STEPS:
+        lumen = lumen + (1 - steps / ALL_STEPS) * np.minimum(half_maximum - lumen, 0)
+    return LogOdds(lumen, bone)
 
-    The halo that a vessel casts on its surroundings is due to the vessel, but it is background. The vessel
-    posterior is stretched about one half, so that where it is clearly higher, the fraction alone places the wall.
-    """
-    # A dark voxel was never classified. Beside a vessel, its fraction of lumen still places the wall.
-    inside = np.maximum(posteriors[Tissue.VESSEL], dilate(vessel, 1) & (image.voxels <= CANDIDATE_RANGE[0]))
-    inside = np.minimum(np.clip(2 * inside - 0.5 - BONE_CAUTION * posteriors[Tissue.BONE], 0, 1), fraction)
-    # Dense bone blooms into the lumen that lies on it. There the wall is on the slope between the two.
-    bloomed = dilate(vessel, 1) & (image.voxels > BLOOMED)
-    if bloomed.any():
-        densest = dilate(image.voxels, round(BLOOM_MM / image.spacing_mm[0]))[bloomed]
-        inside[bloomed] = np.maximum(inside[bloomed], 1 - BLOOM_CAUTION * (image.voxels[bloomed] - 1) / (densest - 1))
-    bone = np.minimum(posteriors[Tissue.BONE], 1 - inside)
-    return np.stack([inside, 1 - inside - bone, bone])
+
+def network_input(image: Volume, core_lps: np.ndarray, near: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The cells that are near and not plain soft tissue, and for each its voxels and whether a centerline enters it."""
+    on_core = np.zeros(near.shape, bool)
+    on_core[*((image.lps_to_index(core_lps[image.contains(core_lps)]) + 0.499) // 2).astype(int).clip(0).T] = True
+    chosen = near & (in_cells(dilate(np.abs(image.voxels) > FAINTEST, 1)).any(axis=-1) | on_core)
+    values = in_cells(image.voxels)[chosen]
+    linear = np.clip(values, *LINEAR_RANGE)
+    values = 3 * (linear + np.arcsinh(2 * (values - linear)) / 3) - 1
+    return np.argwhere(chosen), np.column_stack([values, on_core[chosen], np.ones(len(values))]).astype(np.float32)
+
+
+def in_cells(voxels: np.ndarray) -> np.ndarray:
+    return packed(np.pad(voxels, [(0, size % 2) for size in voxels.shape], mode="edge"))
+
+
+def cell_grid(image: Volume) -> Volume:
+    shape = np.add(image.shape, 1) // 2
+    return Volume(np.zeros(shape, bool), 2 * image.spacing_mm, image.index_to_lps(np.full(3, 0.5)), image.axes_lps)

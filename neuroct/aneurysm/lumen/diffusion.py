@@ -3,34 +3,21 @@
 import numpy as np
 from scipy import sparse
 
-from neuroct.aneurysm.lumen.posteriors import Features
-from neuroct.aneurysm.tissue import Tissue
-from neuroct.numerics.morphology import dilate
 from neuroct.volume import Volume
 
-POSSIBLE_VESSEL = 0.35
 TIME_STEP = 1 / 6.5  # stable with six neighbours
 BRIGHTNESS_EDGE = 0.3
 SURENESS_POWER, BRIGHTNESS_POWER = 3, 2
 
 
-def diffuse(posteriors: np.ndarray, features: Features, steps: int) -> np.ndarray:
-    """Diffusion cannot make a vessel where there is none nearby, and most candidates are deep in bone."""
-    maps = posteriors.reshape(len(Tissue), -1).copy()
-    near_vessel = dilate(posteriors[Tissue.VESSEL] > POSSIBLE_VESSEL, 3).ravel()
-    active = features.candidates[near_vessel[features.candidates]]
-    maps[:, active] = diffuse_among(maps[:, active], features.image, active, steps)
-    return maps.reshape(posteriors.shape)
-
-
-def diffuse_among(posteriors: np.ndarray, brightness: Volume, candidates: np.ndarray, steps: int) -> np.ndarray:
+def diffuse(posteriors: np.ndarray, brightness: Volume, candidates: np.ndarray, steps: int) -> np.ndarray:
     """The posteriors after diffusion: a row per tissue, and a column for each flat index in `candidates`.
 
     All tissues share one conductance. It falls at a step in the posteriors, as in the paper, and also at a step in
     the image, so that a vessel does not mix with the bone it lies on. Unlike in the paper, sure and bright voxels
     count for more: a sac's core then settles its doubtful side, which the dim gap to the bone beside it cannot.
     """
-    if not steps:
+    if not (steps and len(candidates)):
         return posteriors
     values = brightness.voxels.ravel()[candidates]
     difference = _differences(brightness.shape, candidates)

@@ -11,6 +11,7 @@ from neuroct.volume import Box, Volume
 
 SPACING_RANGE_MM = (0.35, 0.55)  # finer adds time and no accuracy; coarser cannot carry the features
 SPLINE_REACH = 4  # scan voxels
+CELL = 8  # voxels
 
 
 class IsotropicGrid:
@@ -28,6 +29,10 @@ class IsotropicGrid:
 
     def box_around(self, points_lps: ArrayLike, margin_mm: float) -> Box:
         return self.whole.box_around(points_lps, margin_mm)
+
+    def aligned_box(self, points_lps: ArrayLike, margin_mm: float) -> Box:
+        """It starts at one of the network's largest cells, so that the network sees the same cells in any region."""
+        return tuple(slice(part.start // CELL * CELL, part.stop) for part in self.box_around(points_lps, margin_mm))
 
     def region(self, box: Box) -> Volume:
         """The scan's heights above soft tissue in a box of the grid. What a mask has removed is soft tissue."""

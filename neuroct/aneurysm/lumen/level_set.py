@@ -15,14 +15,13 @@ from neuroct.volume import Volume
 
 STEPS_PER_BAND, WIDEST_BAND = 4, 6
 LEAST_PROBABILITY = 0.05
-PHI_SMOOTHING_STEPS = 0.5
 COURANT = 0.45
 
 
 def evolve_level_set(image: Volume, inside: np.ndarray, parameters: AneurysmParameters) -> Volume:
     """From the MAP vessels to the level set's rest. Phi starts at -1 inside and 1 outside."""
     step_mm = float(image.spacing_mm[0])
-    phi = image.with_voxels(1 - 2 * blur(inside, image.spacing_mm, PHI_SMOOTHING_STEPS * step_mm))
+    phi = image.with_voxels(1 - 2 * inside)
     zeta = parameters.region_weight if parameters.contour == Contour.REGIONS else 0.0
     slopes = np.gradient(blur(image.voxels, image.spacing_mm, FINE_SIGMA_MM), step_mm)
     g = np.exp(-np.minimum(parameters.edge_sharpness * np.sqrt(sum(slope**2 for slope in slopes)), 20))

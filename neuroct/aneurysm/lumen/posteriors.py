@@ -3,24 +3,23 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit
 
 from neuroct.aneurysm.guidance import Guidance
-from neuroct.aneurysm.lumen.backbone import Backbone, sphere_gaps_mm
 from neuroct.aneurysm.lumen.classifier import trained_classifier
+from neuroct.aneurysm.lumen.deconvolution import LogOdds
 from neuroct.aneurysm.lumen.feature_cache import FeatureCache, computed
-from neuroct.aneurysm.lumen.features import CANDIDATE_RANGE, FEATURE_NAMES, features_at
+from neuroct.aneurysm.lumen.features import CANDIDATE_RANGE, features_at
 from neuroct.aneurysm.parameters import AneurysmParameters
 from neuroct.aneurysm.tissue import Tissue
 from neuroct.aneurysm.training.training_set import TrainingSet
 from neuroct.numerics.morphology import voxels_near
 from neuroct.volume import Volume
 
-CLASSIFIED_GAP_MM = 4.0  # farther from any traced artery, what is bright is not lumen
-SURE_VESSEL_GAP_MM, SURE_BONE_GAP_MM, SURE_DENSE = 0.0, 2.0, 0.3
-SURE_POINTS = 400  # of each tissue
-PRIOR_GAPS_MM = (-0.5, 0.4, 1.8)
-PRIOR_LOG_ODDS = {Tissue.BACKGROUND: (-3.0, 0.0, 0.7), Tissue.BONE: (-3.0, 0.0, 2.0)}  # against vessel, at those gaps
-LEAST_POSTERIOR = 0.02
+POSSIBLE_LOG_ODDS, SURE_LOG_ODDS = -2.0, 4.0  # of lumen. Only the voxels between the two are classified
+SURE_POINTS = 200  # of each tissue
+MOST_DOUBT, USUAL_DOUBT = 3.0, 0.2  # log odds lost if no neighbour is vessel; and lost at any wall, so given back
+SOFTNESS = 2.0  # spreads the step in probability over more than a voxel, so that the wall can lie between two
 POINT_REACH_MM = 0.5
 
 
@@ -45,27 +44,19 @@ class TissueModel:
         candidates = np.flatnonzero((image.voxels > CANDIDATE_RANGE[0]) & (image.voxels < CANDIDATE_RANGE[1]))
         return Features(image, candidates, computed(self.cache, features_at, image, candidates))
 
-    def classify(self, features: Features, backbone: Backbone) -> np.ndarray:
-        """For each tissue, the probability that a voxel's brightness is due to it: shape (3, *image.shape).
+    def classify(self, features: Features, prior: LogOdds) -> tuple[np.ndarray, np.ndarray]:
+        """The flat indices of the doubtful voxels, and for each tissue a row of their probabilities.
 
-        The scan's own sure points and the user's join the training set. The prior is equal for the tissues at the
-        traced arteries' wall, and favours vessel inside it.
+        The scan's own sure points and the user's join the training set.
         """
-        image = features.image
-        gaps_mm = sphere_gaps_mm(backbone.centres_lps, backbone.radii_mm, image, features.candidates)
-        maps = np.zeros((len(Tissue), image.voxels.size), np.float32)
-        maps[Tissue.BONE] = image.voxels.ravel() > 2 * CANDIDATE_RANGE[0]
-        maps[Tissue.BACKGROUND] = 1 - maps[Tissue.BONE]
-        if (near := gaps_mm < CLASSIFIED_GAP_MM).any():
-            marked = self._marked(features)
-            training = self.guidance.training + _own_points(features.rows, gaps_mm, marked)
-            rows = trained_classifier(training, self.parameters)(features.rows[near]) + LEAST_POSTERIOR
-            for tissue, log_odds in PRIOR_LOG_ODDS.items():
-                rows[:, tissue] *= np.exp(np.interp(gaps_mm[near], PRIOR_GAPS_MM, log_odds))
-            maps[:, features.candidates[near]] = rows.T / rows.sum(axis=1)
-            for tissue, chosen in marked.items():
-                maps[:, features.candidates[chosen]] = np.eye(len(Tissue))[:, [tissue]]
-        return maps.reshape(-1, *image.shape)
+        lumen, bone = (log_odds.take(features.candidates) for log_odds in (prior.lumen, prior.bone))
+        marked, possible = self._marked(features), (lumen > POSSIBLE_LOG_ODDS) & (lumen < SURE_LOG_ODDS)
+        sure = {Tissue.VESSEL: lumen > SURE_LOG_ODDS, Tissue.BONE: (lumen < -SURE_LOG_ODDS) & (bone > 0)}
+        training = self.guidance.training + _own_points(features.rows, [*sure.items(), *marked.items()])
+        posteriors = trained_classifier(training, self.parameters)(features.rows[possible])
+        for tissue, chosen in marked.items():
+            posteriors[chosen[possible]] = np.eye(len(Tissue))[tissue]
+        return features.candidates[possible], posteriors.T
 
     def _marked(self, features: Features) -> dict[Tissue, np.ndarray]:
         """The candidates at the user's points."""
@@ -76,14 +67,17 @@ class TissueModel:
         }
 
 
-def _own_points(rows: np.ndarray, gaps_mm: np.ndarray, marked: dict[Tissue, np.ndarray]) -> TrainingSet:
-    """What lies in a traced artery is vessel, and what lies clear of them all and beside cortex is bone."""
-    beside_cortex = rows[:, FEATURE_NAMES.index("dense_far")] > SURE_DENSE
-    sure = {
-        Tissue.VESSEL: gaps_mm < SURE_VESSEL_GAP_MM,
-        Tissue.BONE: (gaps_mm > SURE_BONE_GAP_MM) & (gaps_mm < CLASSIFIED_GAP_MM) & beside_cortex,
-    }
-    drawn = [(tissue, np.flatnonzero(chosen)) for tissue, chosen in (*sure.items(), *marked.items())]
+def with_prior(posteriors: np.ndarray, voxels: np.ndarray, prior: LogOdds) -> np.ndarray:
+    """A map of probabilities for each tissue. A voxel is lumen only as far as the prior and its neighbours agree."""
+    log_odds = prior.lumen + np.float32(USUAL_DOUBT)
+    log_odds.ravel()[voxels] -= MOST_DOUBT * (1 - posteriors[Tissue.VESSEL]) ** 2
+    vessel = expit(log_odds / np.float32(SOFTNESS))
+    bone = (1 - vessel) * expit(prior.bone)
+    return np.stack([vessel, 1 - vessel - bone, bone])
+
+
+def _own_points(rows: np.ndarray, groups: list[tuple[Tissue, np.ndarray]]) -> TrainingSet:
+    drawn = [(tissue, np.flatnonzero(chosen)) for tissue, chosen in groups]
     # Evenly by brightness, which does not depend on the order of the scan's axes.
     drawn = [(tissue, at[np.argsort(rows[at, 0])][:: len(at) // SURE_POINTS + 1]) for tissue, at in drawn]
     tissues = np.concatenate([np.full(len(at), tissue) for tissue, at in drawn])

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from neuroct.aneurysm.lumen.backbone import Backbone
-from neuroct.aneurysm.lumen.deconvolution import deconvolve, with_fraction
+from neuroct.aneurysm.lumen.deconvolution import deconvolve
 from neuroct.aneurysm.lumen.diffusion import diffuse
 from neuroct.aneurysm.lumen.level_set import evolve_level_set
-from neuroct.aneurysm.lumen.posteriors import TissueModel
+from neuroct.aneurysm.lumen.posteriors import TissueModel, with_prior
 from neuroct.aneurysm.tissue import Tissue
 from neuroct.volume import Volume
 
@@ -24,14 +24,13 @@ class Lumen:
 def segment_lumen(image: Volume, backbone: Backbone, model: TissueModel) -> Lumen:
     """Hernandez, Frangi and Sapiro 2003, on an image whose soft tissue is 0 and whose lumen is 1.
 
-    The traced arteries of `backbone` stand in for the training points that the authors picked by hand.
+    The voxels that `deconvolve` is sure of stand in for the training points that the authors picked by hand.
     """
     parameters = model.parameters
+    prior = deconvolve(image, backbone, parameters.sharpening_steps)  # not in the paper
     features = model.compute_features(image)  # section 2.1
-    posteriors = model.classify(features, backbone)  # equation 1
-    posteriors = diffuse(posteriors, features, parameters.diffusion_steps)  # section 2.2
-    vessel = posteriors[Tissue.VESSEL] > posteriors[Tissue.BACKGROUND :].max(axis=0)  # equation 2
-    fraction = deconvolve(image, vessel, backbone.blur_mm, parameters.sharpening_steps)  # not in the paper
-    posteriors = with_fraction(posteriors, image, vessel, fraction)
-    phi = evolve_level_set(image, posteriors[Tissue.VESSEL], parameters)  # equation 3
-    return Lumen(backbone.with_core(phi), posteriors)
+    voxels, posteriors = model.classify(features, prior)  # equation 1
+    posteriors = diffuse(posteriors, image, voxels, parameters.diffusion_steps)  # section 2.2
+    probabilities = with_prior(posteriors, voxels, prior)  # equation 2
+    phi = evolve_level_set(image, probabilities[Tissue.VESSEL], parameters)  # equation 3
+    return Lumen(backbone.with_core(phi), probabilities)

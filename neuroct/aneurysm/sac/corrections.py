@@ -10,10 +10,11 @@ from vtkmodules.util.numpy_support import numpy_to_vtk
 from vtkmodules.vtkCommonComputationalGeometry import vtkParametricSpline
 from vtkmodules.vtkCommonCore import vtkPoints
 
+from neuroct.aneurysm.sac.bulge import BULGING_RADII
 from neuroct.aneurysm.sac.clipping import enclosed_area_vector
 from neuroct.aneurysm.sac.measuring import saccular
 from neuroct.aneurysm.sac.morphometry import derived_values, directions_across, sac_where
-from neuroct.aneurysm.sac.neck_cut import BULGING_RADII, Cut, one_sac
+from neuroct.aneurysm.sac.neck_cut import Cut, one_sac
 from neuroct.aneurysm.sac.result import Aneurysm, Search
 from neuroct.aneurysm.sac.triangles import dots, lengths, unit
 from neuroct.caliper import Caliper

@@ -3,17 +3,18 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from neuroct.aneurysm.sac.bulge import Bulge
 from neuroct.aneurysm.sac.centerlines import Arteries
-from neuroct.aneurysm.sac.seed import Seed
 from neuroct.aneurysm.sac.surface_graph import SurfaceGraph
-from neuroct.aneurysm.sac.surface_patch import SurfacePatch
 from neuroct.aneurysm.sac.triangles import dots, lengths, unit
 
+USUAL_FLATNESS, MOST_FLATNESS, FLATNESS_WEIGHT = 0.18, 0.45, 3.0
 STALK_STOPS_SHORT = 1.0  # of the artery, in radii, so that its side branches still count as remote
 
 
-def unary_terms(patch: SurfacePatch, arteries: Arteries, seed: Seed, wall_sd_mm: float) -> dict[str, np.ndarray]:
+def unary_terms(bulge: Bulge, arteries: Arteries) -> dict[str, np.ndarray]:
     """What speaks for or against each node being sac. Each term is bounded, so that none can outvote all others."""
+    patch, seed = bulge.patch, bulge.seed
     graph, spheres, radius_mm = patch.graph, patch.spheres, seed.radius_mm
     offsets = graph.points_lps - seed.centre_lps
     off_centerline = cdist(spheres.centres_lps, arteries.spheres.centres_lps) / arteries.spheres.radii_mm
@@ -24,19 +25,22 @@ def unary_terms(patch: SurfacePatch, arteries: Arteries, seed: Seed, wall_sd_mm:
     off_stalk = offsets - np.outer(np.clip(offsets @ upwards, -stalk_mm, 0), upwards)
     terms = {
         "constant": np.ones(len(graph)),
+        "network": np.clip(bulge.log_odds / 3, -2, 2),
         "standoff": np.clip(3 * arteries.standoff_mm / radius_mm - 0.6, -1, 1),
         "standoff_in_own_radii": np.clip(arteries.standoff_mm / spheres.radii_mm, 0, 1),
         "off_centerline": off_centerline.min(axis=1, initial=1.5),
         "remoteness": np.clip(lengths(off_stalk) / radius_mm - 1.7, 0, 2),
-        "beyond_extent": np.clip(lengths(off_stalk) / seed.extent_mm - 1.3, 0, 2),
-        "medial_distance": np.minimum(arteries.distances, 2),
         "thinness": np.clip(3 - 6.5 * graph.smoothed(spheres.radii_mm, 2) / radius_mm, 0, 1),
         "facing_away": dots(unit(off_stalk), graph.smooth_normals),
         "convexity": np.tanh(graph.least_bends_per_mm * radius_mm),
-        "underside": np.minimum(graph.smooth_normals @ upwards, 0),
-        "blur": np.full(len(graph), min(10 * wall_sd_mm / radius_mm, 1)),
     }
     return dict(zip(terms, graph.smoothed(np.column_stack(list(terms.values()))).T, strict=True))
+
+
+def flatness_allowance(bulge: Bulge) -> np.ndarray:
+    """Cutting costs length, which draws the neck up a low dome, most of all once blur has filled the crease."""
+    flatness = min(bulge.patch.graph.flatness(bulge.nodes), MOST_FLATNESS)
+    return FLATNESS_WEIGHT * (flatness - USUAL_FLATNESS) * np.clip(bulge.log_odds / 2 + 2.5, 0, 1)
 
 
 def boundary_terms(graph: SurfaceGraph, radius_mm: float) -> dict[str, np.ndarray]:

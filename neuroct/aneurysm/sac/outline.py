@@ -28,7 +28,7 @@ def outline_field(patch: SurfacePatch, in_sac: np.ndarray, radius_mm: float) -> 
         return field
     band, vertices = submesh(wall.points_lps, wall.triangles[near])
     graph = surface_graph(band, patch.graph.spacing_mm / FINER)
-    coarse = np.bincount(graph.node_of, field[vertices]) / np.bincount(graph.node_of)
+    coarse = graph.at_nodes(field[vertices])
     gains = np.where(graph.on_rim, np.copysign(np.inf, coarse), HOLD * coarse * graph.areas_mm2 / radius_mm**2)
     refined = minimum_cut(graph.edges, weighted_sum(MODEL.boundary, boundary_terms(graph, radius_mm)), gains)
     if _count_rims(graph, refined) == _count_rims(patch.graph, in_sac):  # or else it has cut through a strip of artery

@@ -6,6 +6,8 @@ from scipy.special import expit
 from neuroct.aneurysm.sac.model import SacModel, weighted_sum
 from neuroct.aneurysm.sac.neck_cut import DECIDED, Cut
 
+LEAST_PROBABILITY = 0.3  # a click is itself a reason to expect a sac
+FINGER_RIM = 2.5  # its length squared over the area: 6.3 for a hemisphere, and 1.6 for a tube twice as long as wide
 LEAST_FRACTION_OF_VIEW = 0.1  # from a point in the neck itself, the dome fills half
 
 
@@ -18,23 +20,26 @@ def sac_probability(cut: Cut, model: SacModel) -> float:
     return float(expit(weighted_sum(model.sac, sac_terms(cut)))) if holds_click(cut) else 0.0
 
 
+def is_finger(cut: Cut) -> bool:
+    """Whether the click is in a blind tube. That may be the stump of an artery, but it is no normal one."""
+    graph, in_sac = cut.patch.graph, cut.in_sac
+    rim_mm = graph.widths_mm[in_sac[graph.edges[:, 0]] != in_sac[graph.edges[:, 1]]].sum()
+    return holds_click(cut) and bool(rim_mm**2 < FINGER_RIM * graph.areas_mm2[in_sac].sum())
+
+
 def sac_terms(cut: Cut) -> dict[str, np.ndarray]:
-    """A sac has a crease around it, a wall that speaks for it and more gain than its neck costs, and it surrounds the
-    click. A stump is long, and a piece of artery has a second opening as large as its first.
-    """
+    """A sac has a crease around it, a wall that speaks for it, more gain than its neck costs, and the click in it."""
     graph, seed, in_sac = cut.patch.graph, cut.seed, cut.in_sac
     crossing = in_sac[graph.edges[:, 0]] != in_sac[graph.edges[:, 1]]
     areas, unary = graph.areas_mm2[in_sac] / seed.radius_mm**2, np.clip(cut.unary[in_sac], -DECIDED, DECIDED)
     bends, widths_mm = np.tanh(graph.sharp_bends_per_mm[crossing] * seed.radius_mm), graph.widths_mm[crossing]
-    rims_mm = np.bincount(graph.pieces_of(graph.border_of(in_sac))[graph.edges[crossing, 0]], widths_mm)
     return {
         "constant": np.array(1.0),
         "neck_curvature": np.average(bends, weights=widths_mm),
         "mean_unary": np.average(unary, weights=areas),
         "gain": np.log1p(max(unary @ areas - cut.costs[crossing].sum(), 0)),
         "view": np.minimum(_fraction_of_view(cut), 0.5),
-        "elongation": np.minimum(seed.extent_mm / seed.radius_mm, 2.0),
-        "outflow": np.minimum(rims_mm.sum() / rims_mm.max() - 1, 1),
+        "network": np.average(np.clip(cut.log_odds[in_sac] / 3, -2, 2), weights=areas),
     }
 
 

@@ -20,16 +20,11 @@ CLIMBS = 3
 
 @dataclass(frozen=True, eq=False)
 class Seed:
-    """`inside_lps` is the click, moved off the wall. The rest says where the sac is taken to be, and how large.
-
-    `radius_mm` is that of its inscribed spheres, and `extent_mm` the distance of its wall from `centre_lps`, which
-    is greater in a long or lobed sac.
-    """
+    """`inside_lps` is the click, moved off the wall. The rest says where the sac is taken to be, and how large."""
 
     inside_lps: np.ndarray
     centre_lps: np.ndarray
     radius_mm: float
-    extent_mm: float
 
 
 def seed_at(lumen: Mesh, click_lps: np.ndarray) -> Seed:
@@ -72,5 +67,4 @@ def _seed_among(spheres: InscribedSpheres, inside_lps: np.ndarray) -> Seed:
         gaps_mm = spheres.gaps_mm(centre_lps[None])[:, 0]
         sphere = np.where(gaps_mm < 0, spheres.radii_mm, -gaps_mm).argmax()
         centre_lps = spheres.centres_lps[sphere]
-    radius_mm = float(spheres.radii_mm[sphere])
-    return Seed(inside_lps, centre_lps, radius_mm, radius_mm)
+    return Seed(inside_lps, centre_lps, float(spheres.radii_mm[sphere]))

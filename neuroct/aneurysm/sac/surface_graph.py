@@ -102,6 +102,21 @@ class SurfaceGraph:
         links = sparse.csr_array((np.ones(firsts[-1]), layout.indices[inner], firsts), shape=layout.shape)
         return csgraph.connected_components(links, connection="strong")[1]  # the quickest, as the links are symmetric
 
+    def best_piece(self, chosen: np.ndarray, merit: np.ndarray) -> np.ndarray:
+        """The connected group of chosen nodes whose merit sums highest, if that is above 0."""
+        piece = self.pieces_of(chosen)
+        totals = np.bincount(piece, chosen * merit)
+        return (piece == totals.argmax()) & (totals.max() > 0)
+
+    def flatness(self, chosen: np.ndarray) -> float:
+        """Those nodes' opening over their area: 0 for a ball, a half for a hemisphere, and 1 for a disc."""
+        areas_mm2 = chosen * self.areas_mm2
+        return float(lengths(areas_mm2 @ self.normals) / max(areas_mm2.sum(), 1e-9))
+
+    def at_nodes(self, values: np.ndarray) -> np.ndarray:
+        """The mean of the values at each node's vertices."""
+        return np.bincount(self.node_of, values) / np.bincount(self.node_of)
+
     def border_of(self, chosen: np.ndarray) -> np.ndarray:
         """The nodes at either end of an edge that leaves the chosen ones."""
         border = np.zeros(len(self), bool)

@@ -19,7 +19,7 @@ REACH_RADII, REACH_MARGIN_MM = 3.0, 4.0
 SPARE_MM = 4.0  # the seed may move this far before it needs another patch
 CLOSEST_NODES_MM, CLOSEST_NODES_RADII = 0.3, 1 / 8
 COARSER = 1.5  # graphs come in few sizes, so that two clicks in one sac get the same graph
-LONGEST_EDGE_CLOSEST = 4.0
+LONGEST_EDGE_CLOSEST = 3.5
 ROUGHNESS_SPACINGS = 0.7
 FEWEST_NODES = 12
 WALL_STEP = 0.05  # walking around a tube does not move the sphere, but is not free
@@ -51,6 +51,13 @@ class SurfacePatch:
         )
         with_point = sparse.csr_array(rows, shape=(point + 1, point + 1))
         return csgraph.dijkstra(with_point, indices=point)[:point]
+
+    def seed_amid(self, weights: np.ndarray, seed: Seed) -> Seed:
+        """The weighted mean of the nodes' inscribed spheres, or the same seed if no node has weight."""
+        if not weights.any():
+            return seed
+        weights = weights / weights.sum()
+        return Seed(seed.inside_lps, weights @ self.spheres.centres_lps, float(weights @ self.spheres.radii_mm))
 
     @cached_property
     def _medial_steps(self) -> sparse.csr_array:

@@ -21,6 +21,7 @@ NO_BARRIER = np.empty((0, 3))
 class Tree:
     """The unnamed branches, and what they were traced on."""
 
+    lumen: Mesh
     wall: SurfaceGraph
     axis: MedialAxis
     branches: tuple[Branch, ...]
@@ -41,4 +42,4 @@ def trace_tree(lumen: Mesh, barrier_lps: np.ndarray = NO_BARRIER) -> Tree:
     network = skeleton(axis)
     branches = [network.branch(rows) for rows in network.chains()]
     wall = Wall(lumen.points_lps, vertex_area_vectors(lumen), axis.centres_lps, axis.sphere_of[graph.node_of])
-    return Tree(graph, axis, tuple(fitted_to_wall(branches, wall)) if branches else ())
+    return Tree(lumen, graph, axis, tuple(fitted_to_wall(branches, wall)) if branches else ())
