@@ -19,7 +19,7 @@ from neuroct.volume import Volume
 STRETCH_MM = (2.0, 7.0)  # from the neck, over which an artery's diameter is taken
 LEAST_STRETCH_MM = 0.5
 LONGEST_ARM_MM = 25.0
-END_POINTS, END_TAPER = 20, 0.92
+END_POINTS, END_TAPER = 20, 0.95
 FARTHEST_WALL_MM = 2.5  # of a neck from the artery that carries it
 FORK_RADII = 1.0  # a fork this near to the span is at the neck
 SAC_VOXEL_MM = 0.2
