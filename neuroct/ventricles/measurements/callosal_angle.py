@@ -19,8 +19,8 @@ def callosal_angle(ventricles: Reformat, wall_sd_mm: float) -> tuple[np.ndarray 
     planes = [_roofs(ventricles, behind_mm + by_mm) for by_mm in (0, -PLANE_SD_MM, PLANE_SD_MM)]
     if planes[0] is None:
         return None, None
-    seen = [one for one in planes if one is not None]
-    roofs = np.mean(seen, axis=0)  # one plane alone is noisy
+    seen = sorted((one for one in planes if one is not None), key=lambda one: _rises(one).sum())
+    roofs = seen[len(seen) // 2]  # the median, since one plane alone is noisy
     rises = _rises(roofs)
     # A ventricle that fills no voxel could lie anywhere within its slices.
     fullest = np.minimum([side.max() for side in ventricles.coronal(behind_mm)], 1)
