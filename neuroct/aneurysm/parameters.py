@@ -56,7 +56,7 @@ class AneurysmParameters:
     boundary_weight: the wall is smoother where the image shows no edge (eta).
     edge_sharpness: weaker edges suffice to hold the wall (the 10 in the paper's g).
     level_set_steps: the wall may move farther from the MAP labels.
-    sharpening_steps: more of the scanner's blur is undone, and more of its noise shows. 0 leaves the half maximum.
+    sharpening_steps: more of the scanner's blur is undone, and from 6 all of it. 0 leaves the half maximum.
     region_mm: more of the vessels around a click. The region grows by itself to hold a large sac.
     lumen_hu: a brighter lumen is expected, so the wall moves inward. None reads it from the scan.
     """

@@ -57,6 +57,13 @@ def test_one_point_corrects_a_leak_in_the_whole_tree(leaking):
     assert [label_at(result, point) for point in [(0, -6.8, 1), (0, 1, 0), (8, 0, -4.25)]] == [0, 1, 1]
 
 
+def test_one_vessel_point_adds_a_lobe_that_fills_late(phantom):
+    scan, guidance = with_balls(phantom.scan, LEAK, 2.6, 200), Guidance(points={Tissue.VESSEL: [LEAK]})
+    assert label_at(measure_aneurysms(scan, (0, 0, 0)), (0, -7, 1)) == 0
+    result = measure_aneurysms(scan, (0, 0, 0), guidance=guidance)
+    assert [label_at(result, point) > 0 for point in [(0, -7, 1), (1.7, -5.3, 1), (0, -8.6, 1)]] == [True, True, False]
+
+
 def test_a_few_points_can_replace_the_bundled_set(phantom):
     result = measure_aneurysms(phantom.scan, (0, 0, 0), guidance=Guidance(TrainingSet(), POINTS))
     assert result.aneurysms[0].values["volume_mm3"] == pytest.approx(phantom.volume_mm3, rel=0.08)

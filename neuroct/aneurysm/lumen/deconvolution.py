@@ -22,6 +22,7 @@ WALL_MM = 0.12
 REACH_MM = 3.5  # farther from any traced artery, what is bright is not lumen
 SURE, HALF_MAXIMUM_SLOPE = 8.0, 12.0
 ALL_STEPS = 6
+DIMMEST_MARKED, MARKED_REACH_MM = 0.35, 4.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +47,18 @@ def deconvolve(image: Volume, backbone: Backbone, steps: int = ALL_STEPS) -> Log
     if steps < ALL_STEPS:
         lumen = lumen + (1 - steps / ALL_STEPS) * np.minimum(half_maximum - lumen, 0)
     return LogOdds(lumen, bone)
+
+
+def with_vessel_points(log_odds: LogOdds, image: Volume, points_lps: np.ndarray) -> LogOdds:
+    """Where the user marks a vessel that the network left out, what is about as bright around it becomes lumen."""
+    lumen = log_odds.lumen.copy()
+    for point_lps in points_lps[image.contains(points_lps) & (image.with_voxels(lumen).sample(points_lps) < 0)]:
+        if (level := image.sample(point_lps)) > DIMMEST_MARKED:
+            part = image.crop(box := image.box_around(point_lps, MARKED_REACH_MM))
+            away_mm = np.linalg.norm(part.index_to_lps(np.moveaxis(np.indices(part.shape), 0, -1)) - point_lps, axis=-1)
+            alike = HALF_MAXIMUM_SLOPE * (0.5 - np.abs(part.voxels / level - 1))
+            lumen[box] = np.maximum(lumen[box], np.minimum(alike, (MARKED_REACH_MM - away_mm) / WALL_MM - SURE))
+    return LogOdds(lumen, log_odds.bone)
 
 
 def network_input(image: Volume, core_lps: np.ndarray, near: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

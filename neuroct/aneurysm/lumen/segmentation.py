@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from neuroct.aneurysm.lumen.backbone import Backbone
-from neuroct.aneurysm.lumen.deconvolution import deconvolve
+from neuroct.aneurysm.lumen.deconvolution import deconvolve, with_vessel_points
 from neuroct.aneurysm.lumen.diffusion import diffuse
 from neuroct.aneurysm.lumen.level_set import evolve_level_set
 from neuroct.aneurysm.lumen.posteriors import TissueModel, with_prior
@@ -28,6 +28,7 @@ def segment_lumen(image: Volume, backbone: Backbone, model: TissueModel) -> Lume
     """
     parameters = model.parameters
     prior = deconvolve(image, backbone, parameters.sharpening_steps)  # not in the paper
+    prior = with_vessel_points(prior, image, model.guidance.points_lps(Tissue.VESSEL))
     features = model.compute_features(image)  # section 2.1
     voxels, posteriors = model.classify(features, prior)  # equation 1
     posteriors = diffuse(posteriors, image, voxels, parameters.diffusion_steps)  # section 2.2
