@@ -10,8 +10,8 @@ from neuroct.aneurysm.sac.fusiform import dilation_at
 from neuroct.aneurysm.sac.measuring import fusiform, normal_vessel, saccular
 from neuroct.aneurysm.sac.model import MODEL
 from neuroct.aneurysm.sac.neck_cut import neck_cut
-from neuroct.aneurysm.sac.quality import neck_warnings
-from neuroct.aneurysm.sac.recognition import LEAST_PROBABILITY, is_finger, sac_probability
+from neuroct.aneurysm.sac.quality import CLEAR_PROBABILITY, neck_warnings
+from neuroct.aneurysm.sac.recognition import LEAST_PROBABILITY, is_pouch, sac_probability
 from neuroct.aneurysm.sac.result import Aneurysm, Search
 from neuroct.aneurysm.sac.seed import seed_at
 from neuroct.aneurysm.sac.uncertainty import main_values
@@ -31,9 +31,11 @@ def find_aneurysm(lumen: Mesh, click_lps: ArrayLike, wall_sd_mm: float = 0.0) ->
     if dilation := dilation_at(cut):
         return fusiform(no_sac, dilation)
     probability = sac_probability(cut, MODEL)
-    if probability < LEAST_PROBABILITY and is_finger(other := neck_cut(standing_bulge(cut.patch, click), MODEL)):
-        cut, probability = other, LEAST_PROBABILITY
-    if probability < LEAST_PROBABILITY or (dome := cut.dome()) is None:
+    if probability < LEAST_PROBABILITY and not is_pouch(cut):
+        cut = neck_cut(standing_bulge(cut.patch, click), MODEL)
+        if not is_pouch(cut) or sac_probability(cut, MODEL) < CLEAR_PROBABILITY:
+            return normal_vessel(no_sac)
+    if (dome := cut.dome()) is None:
         return normal_vessel(no_sac)
     rivals = [main_values(rival.dome()) for rival in cut.rivals()]
     aneurysm = saccular(Search(cut, wall_sd_mm), dome, cut.in_sac, rivals)

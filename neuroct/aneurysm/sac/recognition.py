@@ -7,7 +7,7 @@ from neuroct.aneurysm.sac.model import SacModel, weighted_sum
 from neuroct.aneurysm.sac.neck_cut import DECIDED, Cut
 
 LEAST_PROBABILITY = 0.3  # a click is itself a reason to expect a sac
-FINGER_RIM = 2.5  # its length squared over the area: 6.3 for a hemisphere, and 1.6 for a tube twice as long as wide
+POUCH_RIM = 6.0  # its length squared over the area, which is 6.3 for a hemisphere
 LEAST_FRACTION_OF_VIEW = 0.1  # from a point in the neck itself, the dome fills half
 
 
@@ -20,11 +20,11 @@ def sac_probability(cut: Cut, model: SacModel) -> float:
     return float(expit(weighted_sum(model.sac, sac_terms(cut)))) if holds_click(cut) else 0.0
 
 
-def is_finger(cut: Cut) -> bool:
-    """Whether the click is in a blind tube. That may be the stump of an artery, but it is no normal one."""
+def is_pouch(cut: Cut) -> bool:
+    """Whether the click is in a blind pouch, deeper than a hemisphere. It may be a stump, but is no normal artery."""
     graph, in_sac = cut.patch.graph, cut.in_sac
     rim_mm = graph.widths_mm[in_sac[graph.edges[:, 0]] != in_sac[graph.edges[:, 1]]].sum()
-    return holds_click(cut) and bool(rim_mm**2 < FINGER_RIM * graph.areas_mm2[in_sac].sum())
+    return holds_click(cut) and bool(rim_mm**2 < POUCH_RIM * graph.areas_mm2[in_sac].sum())
 
 
 def sac_terms(cut: Cut) -> dict[str, np.ndarray]:
