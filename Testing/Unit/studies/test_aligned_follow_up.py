@@ -18,6 +18,7 @@ from neuroct.results.intracranial import OUTSIDE_HU
 from neuroct.results.record import read_result
 from neuroct.results.ventricles import write_ventricle_result
 from neuroct.studies.follow_up import DifferentPatients, Verdict, compare_visits, read_visit
+from neuroct.studies.follow_up.subject import compare_aneurysm
 from Testing.Unit.files.results import Page
 from Testing.Unit.ventricles.heads import measured
 
@@ -65,6 +66,19 @@ def test_a_bleb_is_growth_by_its_height_and_a_move_is_none(first, tmp_path, bleb
     assert changes["local_growth_mm"].later == pytest.approx(bleb_mm, abs=0.2)
     assert changes["neck_mm"].difference == pytest.approx(0, abs=0.2)
     assert (subject.flagged, subject.reassures) == (bool(bleb_mm), not bleb_mm)
+
+
+def test_a_length_that_grows_while_the_wall_stays_is_not_growth_and_does_not_reassure(first, tmp_path):
+    (same,) = compare_visits(first[1], sac_result(tmp_path)).subjects
+    values = first[1].record["aneurysms"][0]
+    wider = values | {
+        "width_mm": values["width_mm"] + 2,
+        "width_mm_interval": np.add(values["width_mm_interval"], 2).tolist(),
+    }
+    subject = compare_aneurysm(values, wider, growth=same.growth)
+    assert (subject.flagged, subject.reassures) == (False, False)
+    assert "something thin" in subject.summary
+    assert compare_aneurysm(values, wider | {"edited": ["width_mm"]}, growth=same.growth).flagged
 
 
 def test_sacs_are_paired_by_position_and_the_new_or_vanished_one_leads(first, tmp_path):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from neuroct.quantity import LOCAL_GROWTH, SAC_QUANTITIES, VENTRICLE_QUANTITIES
@@ -14,6 +14,7 @@ if TYPE_CHECKING:  # comparing ventricles has no use for the sac's code, which i
 
 LOCAL_GROWTH_MM = 0.8
 GROWTH_IN_WALL_SDS = 6.0  # the greatest of a dome's many errors is several times the usual one
+LEAST_WALL_PER_LENGTH = 0.3
 UNSOUND = "but a result has warnings or lacks a value, so a change may be hidden."
 
 
@@ -40,17 +41,24 @@ def compare_aneurysm(
     changes = changes_between(SAC_QUANTITIES, earlier, later)
     lengths = [change for change in changes if change.key in GROWTH_KEYS and change.verdict]
     whole = len(lengths) == len(GROWTH_KEYS)
+    threads = []
     if growth:
+        if not (earlier.get("edited") or later.get("edited")):
+            threads = [one for one in _with_verdict(lengths, Verdict.LARGER) if _outruns_wall(one, growth)]
+            changes = tuple(replace(one, threshold=None) if one in threads else one for one in changes)
+            lengths = [one for one in lengths if one not in threads]
         threshold_mm = max(LOCAL_GROWTH_MM, GROWTH_IN_WALL_SDS * growth.wall_sd_mm)
         local = Change("local_growth_mm", LOCAL_GROWTH, 0.0, growth.greatest_mm, threshold_mm)
         changes, lengths = (local, *changes), [local, *lengths]
     grown = _with_verdict(lengths, Verdict.LARGER)
     swollen, shrunk = _with_verdict(changes, Verdict.LARGER), _with_verdict(changes, Verdict.SMALLER)
-    reassures = whole and sound and not (swollen or shrunk)
+    reassures = whole and sound and not (swollen or shrunk or threads)
     if grown:
         summary = f"Growth: {_listed(swollen)}."
     elif swollen:
         summary = f"Larger: {_listed(swollen)}, though no length has gained {GROWTH_MM:g} mm."
+    elif threads:
+        summary = f"The dome has not moved, but something thin on it gives {_listed(threads)}. Check the outlines."
     elif not whole:
         summary = "Growth cannot be judged: neck, width and depth were not all measured both times."
     elif not sound:
@@ -60,6 +68,11 @@ def compare_aneurysm(
     if shrunk:
         summary = f"Smaller: {_listed(shrunk)}. Check for thrombus. {summary}"
     return Subject(name, changes, bool(grown), summary, reassures, growth=growth)
+
+
+def _outruns_wall(length: Change, growth: LocalGrowth) -> bool:
+    """A length grows by at most twice what the wall moves. More than that comes from a twig or a thread of noise."""
+    return growth.greatest_mm < LEAST_WALL_PER_LENGTH * (length.difference or 0)
 
 
 def compare_ventricles(earlier: Values, later: Values, *, sound: bool = True) -> Subject:
