@@ -6,8 +6,8 @@ from scipy.special import expit
 from neuroct.aneurysm.sac.model import SacModel, weighted_sum
 from neuroct.aneurysm.sac.neck_cut import DECIDED, Cut
 
-LEAST_PROBABILITY = 0.3  # a click is itself a reason to expect a sac
-POUCH_RIM = 6.0  # its length squared over the area, which is 6.3 for a hemisphere
+LEAST_PROBABILITY = 0.4  # a click is itself a reason to expect a sac
+POUCH_RIM, POUCH_FLATNESS = 6.0, 0.35  # the rim's length squared over the area. A hemisphere has 6.3 and 0.5
 LEAST_FRACTION_OF_VIEW = 0.1  # from a point in the neck itself, the dome fills half
 
 
@@ -24,7 +24,8 @@ def is_pouch(cut: Cut) -> bool:
     """Whether the click is in a blind pouch, deeper than a hemisphere. It may be a stump, but is no normal artery."""
     graph, in_sac = cut.patch.graph, cut.in_sac
     rim_mm = graph.widths_mm[in_sac[graph.edges[:, 0]] != in_sac[graph.edges[:, 1]]].sum()
-    return holds_click(cut) and bool(rim_mm**2 < POUCH_RIM * graph.areas_mm2[in_sac].sum())
+    is_deep = rim_mm**2 < POUCH_RIM * graph.areas_mm2[in_sac].sum() and graph.flatness(in_sac) < POUCH_FLATNESS
+    return holds_click(cut) and bool(is_deep)
 
 
 def sac_terms(cut: Cut) -> dict[str, np.ndarray]:
