@@ -7,7 +7,8 @@ from neuroct.aneurysm.sac.model import SacModel, weighted_sum
 from neuroct.aneurysm.sac.neck_cut import DECIDED, Cut
 
 LEAST_PROBABILITY = 0.4  # a click is itself a reason to expect a sac
-POUCH_RIM, POUCH_FLATNESS = 6.0, 0.35  # the rim's length squared over the area. A hemisphere has 6.3 and 0.5
+POUCH_RIM, POUCH_FLATNESS = 6.5, 0.35  # the rim's length squared over the area. A hemisphere has 6.3 and 0.5
+LARGE_MM2 = 150.0  # a bulge of this area is not passed as normal, however wide its base
 LEAST_FRACTION_OF_VIEW = 0.1  # from a point in the neck itself, the dome fills half
 
 
@@ -24,7 +25,8 @@ def is_pouch(cut: Cut) -> bool:
     """Whether the click is in a blind pouch, deeper than a hemisphere. It may be a stump, but is no normal artery."""
     graph, in_sac = cut.patch.graph, cut.in_sac
     rim_mm = graph.widths_mm[in_sac[graph.edges[:, 0]] != in_sac[graph.edges[:, 1]]].sum()
-    is_deep = rim_mm**2 < POUCH_RIM * graph.areas_mm2[in_sac].sum() and graph.flatness(in_sac) < POUCH_FLATNESS
+    area_mm2 = graph.areas_mm2[in_sac].sum()
+    is_deep = graph.flatness(in_sac) < POUCH_FLATNESS and (rim_mm**2 < POUCH_RIM * area_mm2 or area_mm2 > LARGE_MM2)
     return holds_click(cut) and bool(is_deep)
 
 
