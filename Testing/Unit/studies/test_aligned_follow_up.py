@@ -75,7 +75,7 @@ def test_a_length_that_grows_while_the_wall_stays_is_not_growth_and_does_not_rea
         "width_mm": values["width_mm"] + 2,
         "width_mm_interval": np.add(values["width_mm_interval"], 2).tolist(),
     }
-    subject = compare_aneurysm(values, wider, growth=same.growth)
+    subject = compare_aneurysm(values, wider | {"edited": ["neck_curve"]}, growth=same.growth)
     assert (subject.flagged, subject.reassures) == (False, False)
     assert "something thin" in subject.summary
     assert compare_aneurysm(values, wider | {"edited": ["width_mm"]}, growth=same.growth).flagged

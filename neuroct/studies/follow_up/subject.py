@@ -43,10 +43,11 @@ def compare_aneurysm(
     whole = len(lengths) == len(GROWTH_KEYS)
     threads = []
     if growth:
-        if not (earlier.get("edited") or later.get("edited")):
-            threads = [one for one in _with_verdict(lengths, Verdict.LARGER) if _outruns_wall(one, growth)]
-            changes = tuple(replace(one, threshold=None) if one in threads else one for one in changes)
-            lengths = [one for one in lengths if one not in threads]
+        pinned = {*earlier.get("edited", ()), *later.get("edited", ())}
+        longer = _with_verdict(lengths, Verdict.LARGER)
+        threads = [one for one in longer if one.key not in pinned and _outruns_wall(one, growth)]
+        changes = tuple(replace(one, threshold=None) if one in threads else one for one in changes)
+        lengths = [one for one in lengths if one not in threads]
         threshold_mm = max(LOCAL_GROWTH_MM, GROWTH_IN_WALL_SDS * growth.wall_sd_mm)
         local = Change("local_growth_mm", LOCAL_GROWTH, 0.0, growth.greatest_mm, threshold_mm)
         changes, lengths = (local, *changes), [local, *lengths]
