@@ -12,7 +12,6 @@ from neuroct.volume import Box, Volume
 SPACING_RANGE_MM = (0.35, 0.55)  # finer adds time and no accuracy; coarser cannot carry the features
 SPLINE_REACH = 4  # scan voxels
 CELL = 8  # voxels
-TIE_MM = 1e-3  # or a file's rounding would decide the size of a grid that ends on half a voxel
 
 
 class IsotropicGrid:
@@ -22,7 +21,8 @@ class IsotropicGrid:
         self.scan, self.background = scan, background
         self.step_mm = step_mm or float(np.clip(np.median(scan.spacing_mm), *SPACING_RANGE_MM))
         extent_mm = np.subtract(self.scan.shape, 1) * self.scan.spacing_mm
-        shape = np.rint((extent_mm + TIE_MM) / self.step_mm).astype(int) + 1
+        # Rounded twice, or a file's last digits would decide the size of a grid that ends on half a voxel.
+        shape = np.rint((extent_mm / self.step_mm).round(3)).astype(int) + 1
         nothing = np.broadcast_to(np.float32(0), tuple(shape))
         self._offset_mm = (extent_mm - (shape - 1) * self.step_mm) / 2  # centred, so that a flip maps it onto itself
         origin_lps = self.scan.origin_lps + self._offset_mm @ self.scan.axes_lps
