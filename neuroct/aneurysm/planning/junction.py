@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 
 from neuroct.aneurysm.arteries.tracing import path_from
 from neuroct.aneurysm.sac import Aneurysm
+from neuroct.aneurysm.sac.parent import STRETCH_MM
 from neuroct.aneurysm.sac.triangles import lengths
 from neuroct.aneurysm.tree.branches import STEP_MM, Branch, Network, minimal_paths
 from neuroct.mesh import Mesh
@@ -16,7 +17,6 @@ from neuroct.numerics.morphology import dilate
 from neuroct.numerics.surfaces import voxels_inside
 from neuroct.volume import Volume
 
-STRETCH_MM = (2.0, 7.0)  # from the neck, over which an artery's diameter is taken
 LEAST_STRETCH_MM = 0.5
 LONGEST_ARM_MM = 25.0
 END_POINTS, END_TAPER = 20, 0.95

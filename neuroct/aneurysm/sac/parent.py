@@ -7,7 +7,7 @@ from neuroct.aneurysm.sac.surface_patch import SurfacePatch
 from neuroct.aneurysm.sac.triangles import lengths, unit
 from neuroct.caliper import Caliper
 
-STRETCH_DIAMETERS = 1.5
+STRETCH_MM = (2.0, 7.0)  # from the neck, over which an artery's diameter is taken
 PASSES_WITHIN_RADII = 2.0
 
 
@@ -16,7 +16,7 @@ def artery_calipers(
 ) -> list[Caliper]:
     """One across each artery that leaves a sphere around the centre, such as the neck; the thickest first.
 
-    Each artery is measured at the median of its inscribed spheres over the first one and a half diameters.
+    Each artery is measured at the median of its inscribed spheres along `STRETCH_MM`, or as much of it as shows.
     """
     calipers: list[Caliper] = []
     for centerline in arteries.centerlines:
@@ -29,9 +29,9 @@ def artery_calipers(
             arm = arm[(distances_mm[arm] >= clearance_mm) & ~centerline.swollen[arm]]
             if not len(arm):
                 continue
-            arm = arm[
-                lengths(centres_lps[arm] - centres_lps[arm[0]]) <= STRETCH_DIAMETERS * 2 * np.median(radii_mm[arm])
-            ]
+            start_mm, stop_mm = np.add(clearance_mm, STRETCH_MM)
+            beyond = distances_mm[arm] >= min(start_mm, np.median(distances_mm[arm]))
+            arm = arm[beyond & (distances_mm[arm] <= max(stop_mm, distances_mm[arm][beyond].min()))]
             if not any(_crosses(caliper, centres_lps[arm]) for caliper in calipers):  # centerlines share their trunk
                 calipers.append(caliper_across(patch, centerline.nodes[arm[np.argsort(radii_mm[arm])[len(arm) // 2]]]))
     return sorted(calipers, key=lambda caliper: -caliper.length_mm)
