@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from neuroct.numerics.statistics import SD_PER_MEDIAN
 from neuroct.volume import Volume
 
 AIR_HU, BRAIN_HU, CORTEX_HU = -200.0, 35.0, 950.0
@@ -12,7 +13,6 @@ TISSUE_ABOVE_AIR_HU, AIR_FRACTION = (940.0, 1100.0), 0.08
 GAP_HU = (150.0, 850.0)  # above air, and below fat
 CLOSE_MASK_RIM = 0.04  # of what the mask leaves
 SAMPLES_PER_AXIS = 32
-MAD_TO_SD = 1.4826
 
 
 @dataclass(frozen=True)
@@ -43,10 +43,11 @@ def background_of(scan: Volume) -> Background:
         level = lowest  # subtracted or windowed away
     if _is_air_for(level, values):
         level = _commonest(values[values > level + TISSUE_ABOVE_AIR_HU[0] / 2])
-    nearest = np.argsort(np.abs(values + beside - 2 * level), kind="stable")[: max(np.sum(~is_padding) // 4, 1)]
+    away = np.abs(values + beside - 2 * level)
+    nearest = away <= np.quantile(away, np.mean(~is_padding) / 4)
     return Background(
         level=float(level),
-        noise=float(MAD_TO_SD * np.median(np.abs(values - beside)[nearest]) / np.sqrt(2)),
+        noise=float(SD_PER_MEDIAN * np.median(np.abs(values - beside)[nearest]) / np.sqrt(2)),
         is_hounsfield=bool(SOFT_TISSUE_HU[0] < level < SOFT_TISSUE_HU[1] and not is_windowed),
         shows_air=bool(np.mean(np.abs(values + 1000.0) < 60) > 0.005),
         mask_value=mask_value,

@@ -17,6 +17,7 @@ from neuroct.aneurysm.sac.morphometry import derived_values, directions_across, 
 from neuroct.aneurysm.sac.neck_cut import Cut, one_sac
 from neuroct.aneurysm.sac.result import Aneurysm, Search
 from neuroct.aneurysm.sac.triangles import dots, lengths, unit
+from neuroct.aneurysm.sac.uncertainty import MAIN_KEYS
 from neuroct.caliper import Caliper
 from neuroct.errors import InputError
 from neuroct.numerics.minimum_cut import minimum_cut
@@ -148,7 +149,7 @@ def _recut(search: Search, heights_mm: Heights, known: np.ndarray, core: np.ndar
     dome = sac_where(patch.wall, field) if exact.any() else None
     if dome is None:
         raise InputError("This neck does not part the sac from its artery. Place it between the dome and the artery.")
-    return replace(saccular(search, dome, in_sac, []), edited=frozenset({"neck_curve"}))
+    return replace(saccular(search, dome, in_sac, np.zeros(len(MAIN_KEYS))), edited=frozenset({"neck_curve"}))
 
 
 def with_calipers(aneurysm: Aneurysm, pinned: Mapping[str, Caliper]) -> Aneurysm:

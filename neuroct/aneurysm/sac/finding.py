@@ -14,7 +14,7 @@ from neuroct.aneurysm.sac.quality import CLEAR_PROBABILITY, neck_warnings
 from neuroct.aneurysm.sac.recognition import LEAST_PROBABILITY, is_pouch, sac_probability
 from neuroct.aneurysm.sac.result import Aneurysm, Search
 from neuroct.aneurysm.sac.seed import seed_at
-from neuroct.aneurysm.sac.uncertainty import main_values
+from neuroct.aneurysm.sac.uncertainty import rival_changes
 from neuroct.mesh import Mesh
 
 
@@ -37,6 +37,6 @@ def find_aneurysm(lumen: Mesh, click_lps: ArrayLike, wall_sd_mm: float = 0.0) ->
             return normal_vessel(no_sac)
     if (dome := cut.dome()) is None:
         return normal_vessel(no_sac)
-    rivals = [main_values(rival.dome()) for rival in cut.rivals()]
-    aneurysm = saccular(Search(cut, wall_sd_mm), dome, cut.in_sac, rivals)
-    return replace(aneurysm, warnings=aneurysm.warnings + neck_warnings(aneurysm, cut, probability, rivals, wall_sd_mm))
+    search, changes = Search(cut, wall_sd_mm), rival_changes(cut)
+    aneurysm = saccular(search, dome, cut.in_sac, changes)
+    return replace(aneurysm, warnings=aneurysm.warnings + neck_warnings(aneurysm, search, probability, changes))

@@ -15,6 +15,7 @@ from neuroct.mesh import Mesh
 DILATED = 1.5  # the usual definition: half as wide again as the artery on either side
 NORMAL_PERCENTILE = 15
 ENDS_AT = 1.1  # the dilation ends where the artery is back within a tenth of its own size
+THROUGH = 1.0  # the medial distance within which the artery passes the middle of its own dilation
 MOST_OFF_AXIS = 0.6  # 0 is a spindle; at 1 one wall runs straight on, as under a broad sac
 
 
@@ -28,7 +29,7 @@ class Dilation:
 def dilation_at(cut: Cut) -> Dilation | None:
     """The largest sphere at the seed is a dilation if the main artery runs in at one side and out at the other."""
     patch, centerlines = cut.patch, cut.arteries.centerlines
-    if not centerlines:
+    if not centerlines or cut.arteries.distances[centerlines[0].nodes].min() > THROUGH:
         return None
     largest = np.where(cut.arteries.distances <= cut.arteries.distances.min() + 1, patch.spheres.radii_mm, 0).argmax()
     centre_lps, radius_mm = patch.spheres.centres_lps[largest], patch.spheres.radii_mm[largest]

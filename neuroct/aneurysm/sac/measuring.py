@@ -26,8 +26,8 @@ NO_PARENT = "No stretch of artery beside the aneurysm is long enough to measure.
 NO_NECK = "A fusiform dilation has no neck."
 
 
-def saccular(search: Search, dome: Dome, in_sac: np.ndarray, rivals: list[np.ndarray]) -> Aneurysm:
-    """`rivals` are the main values of other plausible cuts, which widen the intervals."""
+def saccular(search: Search, dome: Dome, in_sac: np.ndarray, changes: np.ndarray) -> Aneurysm:
+    """`changes` are those of the main values under other plausible cuts, and widen the intervals."""
     cut, sac, neck = search.cut, dome.closed(), neck_of(dome.neck_curve_lps)
     calipers = main_calipers(dome.mesh, neck) | {"max_size_mm": longest_chord(dome.mesh.points_lps)}
     shape = shape_values(dome, sac, neck)
@@ -43,7 +43,7 @@ def saccular(search: Search, dome: Dome, in_sac: np.ndarray, rivals: list[np.nda
         neck=neck,
         values=values,
         calipers=calipers,
-        intervals=intervals(shape, dome.opening_mm2(dome.cuts[0]), search.wall_sd_mm, rivals),
+        intervals=intervals(shape, dome.opening_mm2(dome.cuts[0]), search.wall_sd_mm, changes),
         reasons=_reasons(values, NO_PARENT),
         view=view,
         other_views=tuple(other_views),

@@ -3,8 +3,7 @@
 import numpy as np
 
 from neuroct.aneurysm.sac.clipping import Dome
-from neuroct.aneurysm.sac.neck_cut import Cut
-from neuroct.aneurysm.sac.result import Aneurysm
+from neuroct.aneurysm.sac.result import Aneurysm, Search
 from neuroct.aneurysm.sac.uncertainty import MAIN_KEYS
 from neuroct.caution import Caution
 
@@ -63,17 +62,16 @@ def dome_warnings(dome: Dome, values: dict[str, float]) -> tuple[str, ...]:
     return tuple(warning for warning, holds in checks.items() if holds)
 
 
-def neck_warnings(
-    aneurysm: Aneurysm, cut: Cut, probability: float, rivals: list[np.ndarray], wall_sd_mm: float
-) -> tuple[str, ...]:
-    """The gravest doubt about an automatic neck, if there is one. `rivals` are the main values of other cuts."""
+def neck_warnings(aneurysm: Aneurysm, search: Search, probability: float, changes: np.ndarray) -> tuple[str, ...]:
+    """The gravest doubt about an automatic neck, if there is one. `changes` are those under other cuts."""
+    cut = search.cut
     _, width_mm, depth_mm, volume_mm3, area_mm2 = np.array([aneurysm.values[key] for key in (*MAIN_KEYS, "area_mm2")])
     standoff_mm = np.median(cut.arteries.standoff_mm[cut.patch.graph.border_of(cut.in_sac)])
     checks = {
         TUBULAR: depth_mm > TALLEST_WIDTHS * width_mm,
         ADRIFT: not cut.arteries.centerlines or standoff_mm > FARTHEST_FROM_ARTERY_RADII * cut.seed.radius_mm,
         FAINT: probability < CLEAR_PROBABILITY,
-        UNCERTAIN: any(abs(rival[-1] / volume_mm3 - 1) > MOST_VOLUME_CHANGE for rival in rivals),
-        TINY: wall_sd_mm * area_mm2 > MOST_VOLUME_IN_WALL * volume_mm3,
+        UNCERTAIN: changes[-1] > MOST_VOLUME_CHANGE * volume_mm3,
+        TINY: search.wall_sd_mm * area_mm2 > MOST_VOLUME_IN_WALL * volume_mm3,
     }
     return tuple(warning for warning, holds in checks.items() if holds)[:1]

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from neuroct.numerics.statistics import SDS_IN_90_PERCENT
 from neuroct.quantity import Quantity, interval_at, value_at
 from neuroct.studies.follow_up.repeatability import REPEATABILITY
 
 GROWTH_MM = 1.0
 GROWTH_KEYS = ("neck_mm", "width_mm", "depth_mm")
 HEADINGS = ("Value", "Earlier", "Later", "Change", "Threshold", "Verdict")
-SDS_OF_THRESHOLD, SDS_OF_INTERVAL = 2.33, 1.645  # one unchanged value in 50 passes the threshold
+SDS_OF_THRESHOLD = 2.33  # one unchanged value in 50 passes the threshold
 
 Values = Mapping[str, Any]
 
@@ -81,7 +82,7 @@ def _threshold(key: str, earlier: Values, later: Values, values: tuple[float, fl
     intervals = [interval for record in (earlier, later) if (interval := interval_at(record, key))]
     if len(intervals) == 2:
         reaches = (max(value - low, high - value) for value, (low, high) in zip(values, intervals, strict=True))
-        threshold = SDS_OF_THRESHOLD / SDS_OF_INTERVAL * math.hypot(*reaches)
+        threshold = SDS_OF_THRESHOLD / SDS_IN_90_PERCENT * math.hypot(*reaches)
     elif key in REPEATABILITY:
         threshold = REPEATABILITY[key].at(*values)
     else:

@@ -16,6 +16,7 @@ from neuroct.caution import Caution
 from neuroct.errors import InputError
 from neuroct.mesh import Mesh
 from neuroct.numerics.registration import Alignment, Rigid, Wall, align
+from neuroct.numerics.statistics import SD_PER_MEDIAN
 from neuroct.results.aneurysm import aneurysm_values
 from neuroct.studies.follow_up.change import Values
 
@@ -27,7 +28,6 @@ DOME_IN_FIT = 0.2  # of the points: a straight artery does not say how far it is
 MOST_OFFSET_MM = 0.25
 SAME_WALL_MM, LEAST_OVERLAP = 0.3, 0.55
 NECK_POINTS = 24
-SD_PER_MEDIAN = 1.4826  # of the sizes of normal errors
 BALL_MM, BALL_FITS = 1.0, 0.85  # its radius, and the part of that which a rough wall must leave free
 PATCH_MM = 0.5  # growth must hold over a patch of this radius
 OWN_NECKS = Caution("own_necks", "The same neck could not be laid on both sacs, so each keeps its own. Compare them.")

@@ -7,9 +7,9 @@ from enum import StrEnum
 import numpy as np
 
 from neuroct.caliper import Angle, Caliper
+from neuroct.numerics.statistics import SDS_IN_90_PERCENT
 from neuroct.ventricles.measurements.frame import HeadFrame
 
-SDS_IN_90_PERCENT = 1.645
 CALLOSAL_ANGLE, MIDLINE_SHIFT = "callosal_angle_degrees", "midline_shift_mm"
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from neuroct.numerics.morphology import dilate, erode, steps_for
+from neuroct.numerics.statistics import SDS_IN_90_PERCENT
 from neuroct.ventricles.anatomy.intracranial import SOFT_TISSUE_HU, Head
 from neuroct.ventricles.image_quality import ImageQuality
-from neuroct.ventricles.measurements.indices import SDS_IN_90_PERCENT
 from neuroct.ventricles.parts import Part
 from neuroct.volume import Volume
 
