@@ -1,6 +1,7 @@
 """The `neuroct` command. Each subcommand is the function of the same name in the module of that name."""
 
 import gc
+import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import wait
@@ -35,6 +36,8 @@ def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every code page has mm³
+    # OpenBLAS reads this as it loads. Its threads would spin on the cores that our own threads need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     try:
         with _called_command(*arguments[:2]) as called:

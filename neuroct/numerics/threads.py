@@ -1,15 +1,18 @@
 """Spreads work that is mostly in compiled code, such as decoding or filtering slices, over the cores."""
 
+import operator
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from math import ceil
 from pathlib import Path
-from typing import TypeVar
+from threading import current_thread
+from typing import Any, TypeVar
 
 import numpy as np
 
+WORKER = "neuroct-worker"
 MOST_THREADS = 8  # more only wait for memory, and each holds its own slab
 LARGEST_UNTHREADED_PRODUCT = 2**18  # multiplications; above that, OpenBLAS wakes its own threads
 CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")  # Linux: "max", or the time allowed, and then the period
@@ -29,6 +32,8 @@ def core_count() -> int:
 
 def thread_count() -> int:
     """One for each core, unless OMP_NUM_THREADS asks for fewer, as a batch does of its workers."""
+    if current_thread().name.startswith(WORKER):  # the cores are shared out already
+        return 1
     limit = os.environ.get("OMP_NUM_THREADS", "")
     return min(int(limit) if limit.isdigit() else core_count(), MOST_THREADS) or 1
 
@@ -37,8 +42,12 @@ def map_in_threads(function: Callable[[Item], Result], items: Iterable[Item]) ->
     """The results in the items' order. The first error is raised, and items that have not begun are dropped."""
     if (count := thread_count()) == 1:
         return list(map(function, items))
-    with ThreadPoolExecutor(count) as pool:
+    with ThreadPoolExecutor(count, WORKER) as pool:
         return list(pool.map(function, items))
+
+
+def side_by_side(*jobs: Callable[[], Any]) -> list[Any]:
+    return map_in_threads(operator.call, jobs)
 
 
 def unthreaded_product(matrix: np.ndarray, columns: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:

@@ -30,23 +30,28 @@ def unet(cells: Any, weights: Weights, levels: Sequence[Level]) -> Any:
     small, medium, large = levels
 
     def linear(name: str, values: Any) -> Any:
-        return values @ weights[name] + weights[f"{name}_bias"]
+        return _added(values @ weights[name], weights[f"{name}_bias"])
 
     def convolution(name: str, values: Any, level: Level) -> Any:
-        return _rectified(level.convolved(values, weights[name]) + weights[f"{name}_bias"])
+        return _rectified(_added(level.convolved(values, weights[name]), weights[f"{name}_bias"]))
 
     fine = convolution("fine_in", cells, small)
     middle = _rectified(linear("middle_down", small.packed(fine)))
-    middle = middle + convolution("middle_in", middle, medium)
+    middle = _added(convolution("middle_in", middle, medium), middle)
     coarse = _rectified(linear("coarse_down", medium.packed(middle)))
     for name in ("coarse_1", "coarse_2", "coarse_3"):
-        coarse = coarse + convolution(name, coarse, large)
-    middle = middle + medium.unpacked(linear("middle_up", coarse))
+        coarse = _added(convolution(name, coarse, large), coarse)
+    middle = _added(medium.unpacked(linear("middle_up", coarse)), middle)
     for name in ("middle_1", "middle_2"):
-        middle = middle + convolution(name, middle, medium)
-    fine = fine + small.unpacked(linear("fine_up", middle))
-    fine = fine + convolution("fine_out", fine, small)
-    return linear("logits", _rectified(linear("hidden", fine) + linear("skip", cells)))
+        middle = _added(convolution(name, middle, medium), middle)
+    fine = _added(small.unpacked(linear("fine_up", middle)), fine)
+    fine = _added(convolution("fine_out", fine, small), fine)
+    return linear("logits", _rectified(_added(linear("hidden", fine), linear("skip", cells))))
+
+
+def _added(fresh: Any, other: Any) -> Any:
+    """An array is changed in place, as fresh memory is slow. A tensor must stay as it is for its gradient."""
+    return np.add(fresh, other, out=fresh) if isinstance(fresh, np.ndarray) else fresh + other
 
 
 def _rectified(values: Any) -> Any:

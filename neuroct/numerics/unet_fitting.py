@@ -75,7 +75,7 @@ def fit(parameters: Parameters, losses: Iterator[torch.Tensor], steps: int, lear
 
 
 def save(parameters: Parameters, path: Path) -> None:
-    np.savez_compressed(path, **{name: value.detach().half().numpy() for name, value in parameters.items()})
+    np.savez(path, **{name: value.detach().half().numpy() for name, value in parameters.items()})
 
 
 def dense_logits(cells: np.ndarray, parameters: Parameters) -> torch.Tensor:

@@ -1,14 +1,13 @@
 """The files that both workflows write."""
 
 from collections.abc import Callable, Sequence
-from operator import call
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from neuroct.files.markups import write_point_list
 from neuroct.files.nrrd import write_segmentation
 from neuroct.files.scans import ScanFile
-from neuroct.numerics.threads import map_in_threads
+from neuroct.numerics.threads import side_by_side
 from neuroct.results.folder import SEGMENTATION
 from neuroct.results.record import Record, warning_fields, warnings_of
 from neuroct.segments import Segment
@@ -27,11 +26,10 @@ def write_labels_and_report(
     report_of: Callable[[Record], "Report"] | None,
 ) -> Record:
     """Side by side, since they take about as long. Returns the record with any warnings of the DICOM export."""
-    jobs: list[Callable[[], Any]] = [
+    exported, report = side_by_side(
         lambda: write_labels(draft, labels, segments, scan, record) if labels and scan else record,
         lambda: report_of and report_of(record),
-    ]
-    exported, report = map_in_threads(call, jobs)
+    )
     if report_of:
         write_report(draft, report if exported["warnings"] == record["warnings"] else report_of(exported))
     return exported

@@ -1,12 +1,14 @@
 """From a plain head CT to the ventricles and their measurements."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from neuroct.errors import InputError
 from neuroct.numerics.regrid import cropped_to_labels, labels_on
+from neuroct.numerics.threads import side_by_side
 from neuroct.progress import Progress, part_of, silent
 from neuroct.ventricles.anatomy.atlas import Atlas, load_atlas
 from neuroct.ventricles.anatomy.continuity import joined_horns
@@ -69,11 +71,12 @@ def measure_ventricles(
     skull_ml = None if coverage.no_intracranial_volume else intracranial_volume_ml(head)
     warnings = scan_warnings(head, quality, fit, anatomy, coverage)
     analysis = Analysis(scan, head, quality, anatomy, tissues, slices, region, coverage, skull_ml, warnings)
-    labels = _labels(analysis, stages)
+    contents = _unedited(region)
+    labels, (volumes, filled, indices) = side_by_side(
+        partial(_labels, analysis, stages), partial(_measurements, analysis, contents)
+    )
     if not labels.any():
         raise InputError(NONE_FOUND)
-    contents = _unedited(region)
-    volumes, filled, indices = _measurements(analysis, contents)
     return VentricleResult(
         region.on_scan(labels), volumes, filled, indices, parameters, analysis, stages, labels, contents
     )

@@ -14,7 +14,7 @@ from neuroct.numerics.threads import map_in_threads
 from neuroct.progress import Progress, silent
 from neuroct.volume import Box
 
-SLAB_VOXELS, POINTS_AT_ONCE = 3_000_000, 1024
+SLAB_VOXELS, POINTS_AT_ONCE, WORTH_THREADS_PARTS = 3_000_000, 1024, 12
 FAINTEST_OF_DIMMEST_LUMEN, FAINTEST_OF_LUMEN = 0.5, 0.16  # blur leaves a 1 mm artery a fifth of its level
 LEAST_LOG_ODDS = -4.0
 THICK_MM, LEVEL_ROUNDS = 1.5, 2
@@ -123,7 +123,8 @@ def _in_slab(angiogram: Angiogram, box: Box) -> tuple[np.ndarray, ...]:
     heights, (dimmest, brightest) = region.voxels, angiogram.lumen_heights
     voxels = medial_voxels(heights, FAINTEST_OF_DIMMEST_LUMEN * dimmest, brightest)
     parts = np.array_split(voxels, len(voxels) // POINTS_AT_ONCE + 1)
-    features, axes = map(np.hstack, zip(*map_in_threads(lambda part: describe(heights, part), parts), strict=True))
+    spread = map_in_threads if len(parts) > WORTH_THREADS_PARTS else map
+    features, axes = map(np.hstack, zip(*spread(lambda part: describe(heights, part), parts), strict=True))
     indices = np.transpose(np.unravel_index(voxels, heights.shape)) + _to_ridge(heights, voxels, AXES[axes])
     own = heights.take(voxels)
     return region.index_to_lps(indices), AXES[axes] @ region.axes_lps, own, np.vstack([features, own])

@@ -11,6 +11,7 @@ from neuroct.aneurysm.parameters import AneurysmParameters, Classifier, FeatureS
 from neuroct.aneurysm.tissue import Tissue
 from neuroct.aneurysm.training.training_set import TrainingSet
 from neuroct.errors import InputError
+from neuroct.numerics.threads import thread_count
 
 Classify = Callable[[np.ndarray], np.ndarray]
 """Rows of features to rows of probabilities, one column per tissue."""
@@ -46,7 +47,7 @@ def nearest_neighbours(
     votes = (np.eye(len(Tissue))[tissues] / np.bincount(tissues)[tissues, None]).T.copy()
 
     def classify(queries: np.ndarray) -> np.ndarray:
-        distances, nearest = tree.query(queries, ranks, eps=slack)
+        distances, nearest = tree.query(queries, ranks, eps=slack, workers=thread_count())
         distances += SAME_POINT
         weights = distances if weighting == Weighting.DISTANCE else 1 / distances
         totals = np.stack([np.einsum("ij,ij->i", weights, vote[nearest]) for vote in votes], axis=1)

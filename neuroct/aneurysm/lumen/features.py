@@ -4,15 +4,12 @@ The paper takes five at one scale. Here they are also taken at a finer scale, an
 because cancellous bone looks like lumen from close by and differs in its neighbourhood.
 """
 
-import operator
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 
 from neuroct.numerics.differences import symmetric_eigenvalues
 from neuroct.numerics.filters import apply_along, blur, gaussian_matrix
-from neuroct.numerics.threads import map_in_threads
 from neuroct.volume import Volume
 
 SIGMA_MM, FINE_SIGMA_MM = 0.8, 0.45
@@ -37,15 +34,8 @@ Orders = tuple[int, ...]
 def features_at(brightness: Volume, voxels: np.ndarray) -> np.ndarray:
     """One row of `FEATURE_NAMES` for each flat index in `voxels`."""
     clipped = brightness.with_voxels(np.clip(brightness.voxels, *BRIGHTNESS_RANGE))
-    surroundings, coarse, fine = map_in_threads(
-        operator.call,
-        [
-            partial(_surroundings, clipped, voxels),
-            partial(differential_features, clipped, SIGMA_MM, voxels),
-            partial(differential_features, clipped, FINE_SIGMA_MM, voxels),
-        ],
-    )
-    return np.stack([*coarse, *fine, *surroundings]).T
+    coarse, fine = (differential_features(clipped, sigma_mm, voxels) for sigma_mm in (SIGMA_MM, FINE_SIGMA_MM))
+    return np.stack([*coarse, *fine, *_surroundings(clipped, voxels)]).T
 
 
 def differential_features(image: Volume, sigma_mm: float, voxels: np.ndarray) -> list[np.ndarray]:

@@ -45,9 +45,12 @@ def fractions_of(above_brain_hu: np.ndarray, atlas: Atlas) -> np.ndarray:
     """The mean output for the head and for its mirror image, which steadies what the network is unsure of."""
 
     def output(image: np.ndarray) -> np.ndarray:
-        logits = unet(network_input(image, atlas), load_weights(BUNDLED), [DenseLevel()] * 3)
-        scores = logits[PARTS].copy()
-        fractions = np.tanh(logits / 2, out=logits) / 2 + 0.5  # the logistic function, much faster than scipy's
+        fractions = unet(network_input(image, atlas), load_weights(BUNDLED), [DenseLevel()] * 3)
+        scores = fractions[PARTS].copy()
+        fractions /= 2  # the logistic function, in place and much faster than scipy's
+        np.tanh(fractions, out=fractions)
+        fractions += 1
+        fractions /= 2
         fractions[PARTS] = scores
         return fractions
 
