@@ -23,13 +23,6 @@ class Mesh:
         corners = vtk_to_numpy(polydata.GetPolys().GetConnectivityArray())
         return cls(vtk_to_numpy(polydata.GetPoints().GetData()).astype(float), corners.astype(np.int64).reshape(-1, 3))
 
-    def point_normals(self) -> np.ndarray:
-        """Of unit length, from the triangles around each point by their areas."""
-        first, second, third = self.points_lps.take(self.triangles.T, axis=0)
-        corners, areas = self.triangles.ravel(), np.cross(second - first, third - first)
-        normals = np.array([np.bincount(corners, along.repeat(3), len(self.points_lps)) for along in areas.T]).T
-        return normals / np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-12)
-
     def near(self, centre_lps: np.ndarray, radius_mm: float) -> "Mesh":
         """The triangles that reach into a ball."""
         inside = np.linalg.norm(self.points_lps - centre_lps, axis=1) < radius_mm

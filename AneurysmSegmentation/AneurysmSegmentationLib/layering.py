@@ -6,8 +6,8 @@ from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 from vtkmodules.vtkCommonCore import vtkDoubleArray
 from vtkmodules.vtkFiltersCore import vtkImplicitPolyDataDistance
 
-from neuroct.aneurysm.sac.triangles import unit, vertex_area_vectors
 from neuroct.mesh import Mesh
+from neuroct.numerics.triangles import point_normals
 
 _LIFT_MM = 0.002
 _SAME_POINT_MM = 0.05  # the joined level set is rounded
@@ -39,4 +39,4 @@ def _heights_mm(points_lps: np.ndarray, closed: Mesh) -> np.ndarray:
 
 
 def _normals(mesh: Mesh) -> np.ndarray:
-    return unit(vertex_area_vectors(mesh))
+    return point_normals(mesh)

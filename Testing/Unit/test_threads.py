@@ -9,3 +9,9 @@ def test_a_containers_quota_limits_the_cores(monkeypatch, tmp_path, quota, most)
     unlimited = threads.core_count()
     threads.CPU_QUOTA.write_text(quota, encoding="ascii")
     assert threads.core_count() == min(unlimited, most or unlimited)
+
+
+def test_a_job_that_runs_beside_others_starts_no_threads_of_its_own(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    assert threads.thread_count() == 2
+    assert threads.side_by_side(threads.thread_count, threads.thread_count) == [1, 1]

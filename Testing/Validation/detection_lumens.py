@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from neuroct.aneurysm.sac.triangles import lengths, unit
 from neuroct.mesh import Mesh
 from neuroct.numerics.filters import blur
 from neuroct.numerics.morphology import dilate
 from neuroct.numerics.regrid import coarsened
 from neuroct.numerics.surfaces import surface_around
+from neuroct.numerics.triangles import point_normals
+from neuroct.numerics.vectors import lengths, unit
 from neuroct.phantoms.scanner import Scanner
 from neuroct.volume import Volume
 from Testing.Validation.case import SAC, VESSEL
@@ -61,7 +62,7 @@ def _with_copies(anatomy: Volume, labels: Volume, sacs: list[Sac], rng: np.rando
         coarse.index_to_lps(np.argwhere(coarse.voxels > 0.95).mean(0)),
     )
     chances = np.exp(-0.5 * (lengths(wall.points_lps - middle_lps) / SITE_REACH_MM) ** 2)
-    normals, wanted, sacs = wall.point_normals(), len(sacs) + COPIES, list(sacs)
+    normals, wanted, sacs = point_normals(wall), len(sacs) + COPIES, list(sacs)
     for site in rng.choice(len(normals), TRIES, p=chances / chances.sum()):
         size_mm, site_lps = rng.uniform(*COPY_SIZES_MM), wall.points_lps[site] - SITE_DEPTH_MM * normals[site]
         if len(sacs) == wanted or min(lengths(sac.centre_lps - site_lps) for sac in sacs) < APART_MM:

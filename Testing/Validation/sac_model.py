@@ -23,13 +23,13 @@ from neuroct.aneurysm.sac.model import MODEL_FILE, SacModel
 from neuroct.aneurysm.sac.neck_cut import Cut, neck_cut
 from neuroct.aneurysm.sac.recognition import LEAST_PROBABILITY, holds_click, sac_terms
 from neuroct.aneurysm.sac.seed import seed_at
-from neuroct.aneurysm.sac.triangles import lengths, unit
 from neuroct.files import read_labels
 from neuroct.files.meshes import read_mesh
 from neuroct.mesh import Mesh
 from neuroct.numerics.filters import blur
 from neuroct.numerics.regrid import coarsened
 from neuroct.numerics.surfaces import surface_around
+from neuroct.numerics.vectors import lengths, unit
 from neuroct.volume import Volume
 from Testing.Validation.case import SAC
 

@@ -8,6 +8,8 @@ from neuroct.aneurysm.sac.measuring import SACCULAR_KEYS
 from neuroct.aneurysm.sac.morphometry import longest_chord, volume_mm3
 from neuroct.caution import Caution
 from neuroct.mesh import Mesh
+from neuroct.numerics.triangles import area_vectors
+from neuroct.numerics.vectors import lengths
 
 LONGEST = 1.9  # times the diameter of a ball of the same volume. A piece of artery is longer
 LEAST_SOLIDITY = 0.8  # of its convex hull. A sac with stumps of artery fills less
@@ -34,6 +36,5 @@ def lone_sac(lumen: Mesh, click_lps: np.ndarray) -> Aneurysm | None:
 
 def _is_closed(mesh: Mesh) -> bool:
     """The area vectors of a closed surface cancel."""
-    first, second, third = mesh.points_lps[mesh.triangles.T]
-    areas = np.cross(second - first, third - first)
-    return bool(np.linalg.norm(areas.sum(axis=0)) < 1e-3 * np.linalg.norm(areas, axis=1).sum())
+    areas = area_vectors(mesh)
+    return bool(lengths(areas.sum(axis=0)) < 1e-3 * lengths(areas).sum())

@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from neuroct.mesh import Mesh
+from neuroct.numerics.triangles import point_normals
 from neuroct.volume import Volume
 
 FACING = 0.3  # the least cosine between the normals of two points that may be the same
@@ -47,7 +48,7 @@ class Wall:
 
     @classmethod
     def of(cls, mesh: Mesh) -> "Wall":
-        return cls(mesh.points_lps, mesh.point_normals())
+        return cls(mesh.points_lps, point_normals(mesh))
 
     @cached_property
     def tree(self) -> KDTree:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from neuroct.mesh import Mesh
+from neuroct.numerics.triangles import point_normals
 from neuroct.report.camera import Camera
 from neuroct.report.picture import Outline
 from neuroct.segments import Colour
@@ -29,7 +30,7 @@ class Solid:
 
     @cached_property
     def normals(self) -> np.ndarray:
-        return self.mesh.point_normals()
+        return point_normals(self.mesh)
 
 
 def render(camera: Camera, solid: Solid, highlight: Solid | None = None) -> np.ndarray:

@@ -5,11 +5,11 @@ from vtkmodules.vtkFiltersCore import vtkQuadricDecimation
 from vtkmodules.vtkIOXML import vtkXMLPolyDataReader
 
 from neuroct.aneurysm.lumen.masks import mask_surface
-from neuroct.aneurysm.sac.triangles import submesh
 from neuroct.aneurysm.tree import Branch, find_centerlines
 from neuroct.aneurysm.tree.branches import Network
 from neuroct.files.centerlines import write_centerlines
 from neuroct.mesh import Mesh
+from neuroct.numerics.triangles import submesh
 from neuroct.phantoms.solids import balls, empty_cube
 from Testing.Unit.sac.shapes import artery, ball, lumen, tube
 

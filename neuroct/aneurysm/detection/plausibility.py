@@ -11,9 +11,9 @@ from neuroct.aneurysm.detection.suspects import Suspect
 from neuroct.aneurysm.sac import Aneurysm
 from neuroct.aneurysm.sac.model import MODEL
 from neuroct.aneurysm.sac.recognition import sac_probability
-from neuroct.aneurysm.sac.triangles import lengths
 from neuroct.aneurysm.tree import Branch
 from neuroct.aneurysm.tree.atlas import Artery
+from neuroct.numerics.vectors import lengths
 from neuroct.volume import Volume
 
 BEYOND_WALL_MM, DARK = 1.3, 0.55  # of the value inside the suspect

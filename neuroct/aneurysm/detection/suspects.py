@@ -8,9 +8,9 @@ from scipy.spatial.transform import Rotation
 from scipy.special import expit
 
 from neuroct.aneurysm.sac.network import Frame, sac_log_odds
-from neuroct.aneurysm.sac.triangles import lengths
 from neuroct.aneurysm.tree.centerlines import Tree
 from neuroct.numerics.threads import map_in_threads
+from neuroct.numerics.vectors import lengths
 
 TURNS = Rotation.from_rotvec([(0, 0, 0), (2, 1, 0), (0, -1, 2), (-1, 2, 1)]).as_matrix()
 LEAST_LOG_ODDS, LEAST_AREA_MM2 = -1.0, 2.0

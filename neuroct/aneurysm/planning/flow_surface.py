@@ -7,10 +7,11 @@ import numpy as np
 from neuroct.aneurysm.arteries.tracing import path_from
 from neuroct.aneurysm.planning.junction import LONGEST_ARM_MM, Junction
 from neuroct.aneurysm.sac.clipping import dome_where
-from neuroct.aneurysm.sac.triangles import lengths, open_sides, pieces, sides, submesh, unique_edges
 from neuroct.aneurysm.tree.branches import Branch, minimal_paths
 from neuroct.aneurysm.tree.centerlines import LONGEST_EDGE_MM
 from neuroct.mesh import Mesh
+from neuroct.numerics.triangles import open_sides, pieces, sides, submesh, unique_edges
+from neuroct.numerics.vectors import lengths
 
 REACHES_MM = (LONGEST_ARM_MM, 15.0, 8.0)  # a shorter one is tried where an artery touches another
 END_CLEARANCE_MM, NECK_CLEARANCE_MM = 1.5, 1.5

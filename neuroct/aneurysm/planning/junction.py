@@ -10,11 +10,11 @@ from scipy.spatial.distance import cdist
 from neuroct.aneurysm.arteries.tracing import path_from
 from neuroct.aneurysm.sac import Aneurysm
 from neuroct.aneurysm.sac.parent import STRETCH_MM
-from neuroct.aneurysm.sac.triangles import lengths
 from neuroct.aneurysm.tree.branches import STEP_MM, Branch, Network, minimal_paths
 from neuroct.mesh import Mesh
 from neuroct.numerics.morphology import dilate
 from neuroct.numerics.surfaces import voxels_inside
+from neuroct.numerics.vectors import lengths
 from neuroct.volume import Volume
 
 LEAST_STRETCH_MM = 0.5

@@ -7,7 +7,6 @@ import numpy as np
 
 from neuroct.aneurysm.planning.junction import LONGEST_ARM_MM, Arm, Junction, inside, junction_at
 from neuroct.aneurysm.sac import Aneurysm
-from neuroct.aneurysm.sac.triangles import lengths, submesh, unit
 from neuroct.aneurysm.sac.wall import subdivided
 from neuroct.aneurysm.tree.branches import Branch
 from neuroct.aneurysm.tree.centerlines import LONGEST_EDGE_MM, find_centerlines
@@ -17,6 +16,8 @@ from neuroct.aneurysm.tree.sections import SMOOTHING_MM
 from neuroct.caliper import Caliper
 from neuroct.caution import Caution
 from neuroct.mesh import Mesh
+from neuroct.numerics.triangles import submesh
+from neuroct.numerics.vectors import lengths, unit
 from neuroct.quantity import artery_labels
 
 MARGIN_MM = 5.0

@@ -9,7 +9,7 @@ from scipy.sparse import csgraph
 from neuroct.aneurysm.sac.inscribed_spheres import InscribedSpheres
 from neuroct.aneurysm.sac.surface_graph import SurfaceGraph
 from neuroct.aneurysm.sac.surface_patch import SurfacePatch
-from neuroct.aneurysm.sac.triangles import lengths
+from neuroct.numerics.vectors import lengths
 
 # Medial distances from the seed, in the lumen's own radii.
 OUTLET_DISTANCES = (9.0, 6.0, 4.5, 3.0)  # no sac reaches the first from any click, or the third from its middle

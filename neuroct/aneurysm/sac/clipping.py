@@ -6,8 +6,8 @@ import numpy as np
 from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 from vtkmodules.vtkFiltersCore import vtkClipPolyData
 
-from neuroct.aneurysm.sac.triangles import open_sides, submesh
 from neuroct.mesh import Mesh
+from neuroct.numerics.triangles import open_sides, submesh
 
 
 @dataclass(frozen=True, eq=False)

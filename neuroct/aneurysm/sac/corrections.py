@@ -16,11 +16,11 @@ from neuroct.aneurysm.sac.measuring import saccular
 from neuroct.aneurysm.sac.morphometry import derived_values, directions_across, sac_where
 from neuroct.aneurysm.sac.neck_cut import Cut, one_sac
 from neuroct.aneurysm.sac.result import Aneurysm, Search
-from neuroct.aneurysm.sac.triangles import dots, lengths, unit
 from neuroct.aneurysm.sac.uncertainty import MAIN_KEYS
 from neuroct.caliper import Caliper
 from neuroct.errors import InputError
 from neuroct.numerics.minimum_cut import minimum_cut
+from neuroct.numerics.vectors import dots, lengths, unit
 from neuroct.quantity import SAC_QUANTITIES
 
 CURVE_SAMPLES = 200

@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 from neuroct.aneurysm.sac.bulge import Bulge
 from neuroct.aneurysm.sac.centerlines import Arteries
 from neuroct.aneurysm.sac.surface_graph import SurfaceGraph
-from neuroct.aneurysm.sac.triangles import dots, lengths, unit
+from neuroct.numerics.vectors import dots, lengths, unit
 
 USUAL_FLATNESS, MOST_FLATNESS, FLATNESS_WEIGHT = 0.18, 0.45, 3.0
 STALK_STOPS_SHORT = 1.0  # of the artery, in radii, so that its side branches still count as remote

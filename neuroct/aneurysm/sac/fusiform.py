@@ -8,9 +8,9 @@ from neuroct.aneurysm.sac.centerlines import trace_arteries
 from neuroct.aneurysm.sac.clipping import dome_where
 from neuroct.aneurysm.sac.morphometry import longest_chord, widest_section
 from neuroct.aneurysm.sac.neck_cut import Cut
-from neuroct.aneurysm.sac.triangles import lengths, unit
 from neuroct.caliper import Caliper
 from neuroct.mesh import Mesh
+from neuroct.numerics.vectors import lengths, unit
 
 DILATED = 1.5  # the usual definition: half as wide again as the artery on either side
 NORMAL_PERCENTILE = 15

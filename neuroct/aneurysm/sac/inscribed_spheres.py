@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from neuroct.aneurysm.sac.triangles import dots
 from neuroct.numerics.threads import unthreaded_product
+from neuroct.numerics.vectors import dots
 
 ROWS_AT_ONCE = 32  # keeps the pairwise tables in the processor's cache
 

@@ -10,9 +10,10 @@ from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 from vtkmodules.vtkFiltersCore import vtkContourFilter
 
 from neuroct.aneurysm.sac.clipping import Dome, dome_where, enclosed_area_vector, weights_along
-from neuroct.aneurysm.sac.triangles import area_vectors, dots, lengths, unit
 from neuroct.caliper import Caliper
 from neuroct.mesh import Mesh
+from neuroct.numerics.triangles import area_vectors
+from neuroct.numerics.vectors import dots, lengths, unit
 
 SHALLOWEST_MM = 0.2
 SECTIONS = 24

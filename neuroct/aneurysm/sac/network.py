@@ -8,10 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from neuroct.aneurysm.sac.triangles import area_vectors, dots, lengths
 from neuroct.mesh import Mesh
 from neuroct.numerics.sparse_cells import distinct_cells, sparse_levels
+from neuroct.numerics.triangles import area_vectors
 from neuroct.numerics.unet import load_weights, unet
+from neuroct.numerics.vectors import dots, lengths
 
 WEIGHTS_FILE = Path(__file__).parents[1] / "bundled" / "sac.npz"
 CELL_MM = 0.9

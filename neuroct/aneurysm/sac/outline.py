@@ -6,9 +6,9 @@ from neuroct.aneurysm.sac.energy import boundary_terms
 from neuroct.aneurysm.sac.model import MODEL, weighted_sum
 from neuroct.aneurysm.sac.surface_graph import SurfaceGraph, surface_graph
 from neuroct.aneurysm.sac.surface_patch import SurfacePatch
-from neuroct.aneurysm.sac.triangles import submesh
 from neuroct.mesh import Mesh
 from neuroct.numerics.minimum_cut import minimum_cut
+from neuroct.numerics.triangles import submesh
 
 SMOOTHING_PASSES = 2
 DETAILED_VERTICES_PER_NODE = 3.0

@@ -4,8 +4,8 @@ import numpy as np
 
 from neuroct.aneurysm.sac.centerlines import Arteries
 from neuroct.aneurysm.sac.surface_patch import SurfacePatch
-from neuroct.aneurysm.sac.triangles import lengths, unit
 from neuroct.caliper import Caliper
+from neuroct.numerics.vectors import lengths, unit
 
 STRETCH_MM = (2.0, 7.0)  # from the neck, over which an artery's diameter is taken
 PASSES_WITHIN_RADII = 2.0

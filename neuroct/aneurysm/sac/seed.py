@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from neuroct.aneurysm.sac.inscribed_spheres import InscribedSpheres, inscribed_spheres
-from neuroct.aneurysm.sac.triangles import lengths, unit, vertex_area_vectors
 from neuroct.aneurysm.sac.wall import subdivided, wall_around
 from neuroct.errors import InputError
 from neuroct.mesh import Mesh
+from neuroct.numerics.triangles import point_normals
+from neuroct.numerics.vectors import lengths
 
 FARTHEST_CLICK_MM = 2.0
 SMALLEST_LUMEN_MM = 1.0
@@ -47,7 +48,7 @@ def seed_at(lumen: Mesh, click_lps: np.ndarray) -> Seed:
 
 def _seed_within(lumen: Mesh, click_lps: np.ndarray, reach_mm: float) -> Seed:
     wall = subdivided(wall_around(lumen, click_lps, reach_mm), reach_mm / EDGES_PER_REACH)
-    points, normals = wall.points_lps, unit(vertex_area_vectors(wall))
+    points, normals = wall.points_lps, point_normals(wall)
     distances = lengths(points - click_lps)
     nearest = distances.argmin()
     height_mm = (click_lps - points[nearest]) @ normals[nearest]

@@ -7,16 +7,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from neuroct.aneurysm.sac.triangles import (
-    area_vectors,
-    dots,
-    lengths,
-    sides,
-    sums_by,
-    unique_edges,
-    unit,
-)
 from neuroct.mesh import Mesh
+from neuroct.numerics.triangles import area_vectors, sides, sums_by, unique_edges
+from neuroct.numerics.vectors import dots, lengths, unit
 
 LENGTH_STEPS = 4093  # lengths closer than one such step count as equal, so that rounding errors change nothing
 GOLDEN_RATIO = (1 + 5**0.5) / 2

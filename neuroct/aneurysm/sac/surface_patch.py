@@ -10,10 +10,10 @@ from scipy.sparse import csgraph
 from neuroct.aneurysm.sac.inscribed_spheres import InscribedSpheres, inscribed_spheres
 from neuroct.aneurysm.sac.seed import Seed
 from neuroct.aneurysm.sac.surface_graph import SurfaceGraph, surface_graph
-from neuroct.aneurysm.sac.triangles import lengths
 from neuroct.aneurysm.sac.wall import subdivided, wall_around
 from neuroct.errors import InputError
 from neuroct.mesh import Mesh
+from neuroct.numerics.vectors import lengths
 
 REACH_RADII, REACH_MARGIN_MM = 3.0, 4.0
 SPARE_MM = 4.0  # the seed may move this far before it needs another patch

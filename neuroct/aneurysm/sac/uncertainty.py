@@ -4,8 +4,8 @@ import numpy as np
 
 from neuroct.aneurysm.sac.morphometry import longest_chord
 from neuroct.aneurysm.sac.neck_cut import Cut
-from neuroct.aneurysm.sac.triangles import dots
 from neuroct.numerics.statistics import SDS_IN_90_PERCENT
+from neuroct.numerics.vectors import dots
 
 MAIN_KEYS = ("neck_mm", "width_mm", "depth_mm", "volume_mm3")
 SLIDE_MM, SLIDE_PER_NECK = 0.09, 0.028  # the SD of where along the wall a reader draws the neck

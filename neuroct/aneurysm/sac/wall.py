@@ -4,17 +4,9 @@ import numpy as np
 from vtkmodules.vtkFiltersCore import vtkOrientPolyData, vtkStaticCleanPolyData
 from vtkmodules.vtkFiltersModeling import vtkAdaptiveSubdivisionFilter
 
-from neuroct.aneurysm.sac.triangles import (
-    dots,
-    lengths,
-    pieces,
-    sides,
-    submesh,
-    unique_edges,
-    unit,
-    vertex_area_vectors,
-)
 from neuroct.mesh import Mesh
+from neuroct.numerics.triangles import pieces, point_normals, sides, submesh, unique_edges, vertex_area_vectors
+from neuroct.numerics.vectors import dots, lengths
 
 SECOND_LOOK = 6.0
 SOUP_FRACTION = 0.3  # a mesh with more of its edges open than this has not had its vertices joined
@@ -60,7 +52,7 @@ def _piece_around(lumen: Mesh, centre_lps: np.ndarray, reach_mm: float) -> Mesh:
 def _seems_wound_outwards(wall: Mesh) -> bool:
     """Vessels are convex on the whole, so outward normals spread apart along the edges, of an open piece too."""
     start, end, _ = wall.triangles.T
-    normals = unit(vertex_area_vectors(wall))
+    normals = point_normals(wall)
     turns, steps = (rows.take(end, axis=0) - rows.take(start, axis=0) for rows in (normals, wall.points_lps))
     return bool(np.einsum("ij,ij", turns, steps) >= 0)
 

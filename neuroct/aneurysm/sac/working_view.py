@@ -6,8 +6,8 @@ import numpy as np
 
 from neuroct.aneurysm.sac.inscribed_spheres import InscribedSpheres
 from neuroct.aneurysm.sac.morphometry import Neck, longest_chord
-from neuroct.aneurysm.sac.triangles import lengths, unit
 from neuroct.errors import InputError
+from neuroct.numerics.vectors import lengths, unit
 
 # An X-ray image is the same from either side, so a detector in front of the patient covers every turn.
 LAO_DEGREES, CRANIAL_DEGREES = np.arange(-90, 91, 5), np.arange(-40, 41, 5)  # as far as a C-arm swings

@@ -11,7 +11,7 @@ from scipy import ndimage, sparse
 from scipy.sparse import csgraph
 
 from neuroct.aneurysm.arteries.tracing import path_from
-from neuroct.aneurysm.sac.triangles import dots, lengths, unit
+from neuroct.numerics.vectors import dots, lengths, unit
 
 STEP_MM = 0.5
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from neuroct.aneurysm.sac.surface_graph import SurfaceGraph, surface_graph
-from neuroct.aneurysm.sac.triangles import vertex_area_vectors
 from neuroct.aneurysm.sac.wall import subdivided
 from neuroct.aneurysm.tree.branches import Branch
 from neuroct.aneurysm.tree.medial_axis import MedialAxis, medial_axis
 from neuroct.aneurysm.tree.sections import Wall, fitted_to_wall
 from neuroct.aneurysm.tree.skeleton import skeleton
 from neuroct.mesh import Mesh
+from neuroct.numerics.triangles import vertex_area_vectors
 
 CLOSEST_NODES_MM, LONGEST_EDGE_MM = 0.45, 1.5
 NO_BARRIER = np.empty((0, 3))

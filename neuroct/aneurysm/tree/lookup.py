@@ -6,8 +6,8 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from neuroct.aneurysm.sac.triangles import dots, lengths
 from neuroct.aneurysm.tree.branches import STEP_MM, Branch, runs_of
+from neuroct.numerics.vectors import dots, lengths
 
 BESIDE_MM = 0.8  # beyond a line's radius
 VOTE_SIGMA_MM = 1.5

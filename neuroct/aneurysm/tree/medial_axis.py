@@ -7,7 +7,7 @@ from scipy.spatial import KDTree
 
 from neuroct.aneurysm.sac.inscribed_spheres import inscribed_spheres
 from neuroct.aneurysm.sac.surface_graph import SurfaceGraph
-from neuroct.aneurysm.sac.triangles import pieces, unique_edges
+from neuroct.numerics.triangles import pieces, unique_edges
 
 TILE_MM, MARGIN_MM = 12.0, 6.5  # the margin holds the far wall of the thickest artery
 ROUGHNESS_MM = 0.35

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from neuroct.aneurysm.sac.triangles import lengths
 from neuroct.aneurysm.tree.anterior_circulation import name_anterior_circulation
 from neuroct.aneurysm.tree.anterior_pair import settle_anterior_sides
 from neuroct.aneurysm.tree.atlas import MAIN_ARTERIES, Artery, Side
@@ -12,6 +11,7 @@ from neuroct.aneurysm.tree.branches import Branch, Network, minimal_paths, runs_
 from neuroct.aneurysm.tree.posterior_circulation import name_posterior_circulation
 from neuroct.aneurysm.tree.registration import find_pose
 from neuroct.aneurysm.tree.routes import Routes
+from neuroct.numerics.vectors import lengths
 
 
 def name_arteries(branches: Sequence[Branch]) -> tuple[Branch, ...]:

@@ -12,9 +12,9 @@ from scipy import ndimage
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
-from neuroct.aneurysm.sac.triangles import dots, lengths
 from neuroct.aneurysm.tree.atlas import SIDES, Artery, usual_course
 from neuroct.aneurysm.tree.branches import STEP_MM, Branch
+from neuroct.numerics.vectors import dots, lengths
 
 SAMPLE_MM, ATLAS_SAMPLE_MM = 2.0, 3.0
 POSITION_SD_MM, DIRECTION_SD, LOG_RADIUS_SD = 4.0, 0.55, 0.4

@@ -9,9 +9,9 @@ from scipy.sparse import csgraph
 from scipy.spatial import KDTree
 
 from neuroct.aneurysm.arteries.tracing import path_from
-from neuroct.aneurysm.sac.triangles import dots, lengths, unit
 from neuroct.aneurysm.tree.branches import Branch, Network, minimal_paths
 from neuroct.aneurysm.tree.registration import Pose
+from neuroct.numerics.vectors import dots, lengths, unit
 
 Route = list[int]
 """Rows of points, in order. It is empty where an artery was not found."""

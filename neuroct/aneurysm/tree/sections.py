@@ -11,8 +11,9 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from neuroct.aneurysm.sac.triangles import dots, lengths, sums_by, unit
 from neuroct.aneurysm.tree.branches import STEP_MM, Branch
+from neuroct.numerics.triangles import sums_by
+from neuroct.numerics.vectors import dots, lengths, unit
 
 SLAB_SIGMA_MM = 0.5
 OWN_WALL_RADII, OWN_WALL_MM = 1.5, 0.3  # wall beyond this, from the inscribed sphere's radius, is a branch's

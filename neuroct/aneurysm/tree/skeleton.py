@@ -9,11 +9,11 @@ from scipy.sparse import csgraph
 from scipy.spatial import KDTree
 
 from neuroct.aneurysm.arteries.tracing import path_from
-from neuroct.aneurysm.sac.triangles import lengths
 from neuroct.aneurysm.tree.branches import Network, link_matrix, minimal_paths
 from neuroct.aneurysm.tree.fused_bends import CAROTID_RADIUS_MM
 from neuroct.aneurysm.tree.medial_axis import MedialAxis
 from neuroct.aneurysm.tree.sections import SMOOTHING_MM
+from neuroct.numerics.vectors import lengths
 
 NARROWING_POWER = 3.0
 COVER_RADII, COVER_MM = 1.3, 0.9  # spheres this near to a line belong to its artery

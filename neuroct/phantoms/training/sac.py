@@ -8,10 +8,11 @@ from scipy.spatial.transform import Rotation
 from torch.nn import functional
 
 from neuroct.aneurysm.sac.network import WEIGHTS_FILE, wall_cells
-from neuroct.aneurysm.sac.triangles import area_vectors, lengths
 from neuroct.numerics.filters import blur
 from neuroct.numerics.surfaces import surface_around
+from neuroct.numerics.triangles import area_vectors
 from neuroct.numerics.unet_fitting import Parameters, Widths, first_parameters, fit, save, sparse_logits
+from neuroct.numerics.vectors import lengths
 from neuroct.phantoms.arterial_tree import arterial_tree
 from neuroct.phantoms.solids import direction, empty_cube, share_inside, smooth_noise
 from neuroct.phantoms.training import reused

@@ -5,19 +5,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from neuroct.mesh import Mesh
-
-
-def lengths(vectors: np.ndarray) -> np.ndarray:
-    return np.sqrt(dots(vectors, vectors))
-
-
-def dots(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return np.einsum("...i,...i->...", first, second)
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    """Zero vectors stay zero."""
-    return vectors / np.maximum(lengths(vectors), 1e-30)[..., None]
+from neuroct.numerics.vectors import unit
 
 
 def area_vectors(mesh: Mesh) -> np.ndarray:
@@ -34,6 +22,10 @@ def sums_by(index: np.ndarray, vectors: np.ndarray, count: int) -> np.ndarray:
 def vertex_area_vectors(mesh: Mesh) -> np.ndarray:
     """A third of each triangle's area vector, summed at its corners."""
     return sums_by(mesh.triangles.ravel(), area_vectors(mesh).repeat(3, axis=0) / 3, len(mesh.points_lps))
+
+
+def point_normals(mesh: Mesh) -> np.ndarray:
+    return unit(vertex_area_vectors(mesh))
 
 
 def sides(triangles: np.ndarray) -> np.ndarray:
