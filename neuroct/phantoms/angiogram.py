@@ -60,12 +60,13 @@ def aneurysm_phantom(
     anatomy = fill(anatomy, lumen, lumen_hu)
 
     neck_curve = _where_they_meet(sac_radius_mm + FILLET_MM, artery_radius_mm + FILLET_MM, axis_mm)
+    neck_mm = float(pdist(neck_curve[:, :2]).max())
     return AneurysmPhantom(
         scan=(scanner or Scanner()).acquire(anatomy, np.random.default_rng(seed)),
         labels=grid.with_voxels(np.where(dome > 0, 2, lumen > 0).astype(np.uint8)),
         click_lps=np.zeros(3),
-        neck_mm=float(pdist(neck_curve[:, :2]).max()),
-        width_mm=2 * sac_radius_mm,
+        neck_mm=neck_mm,
+        width_mm=max(2 * sac_radius_mm, neck_mm),  # a small sac is widest at its fillet
         depth_mm=float(sac_radius_mm - neck_curve[:, 2].mean()),
         volume_mm3=float(share_inside(dome, grid).sum() * grid.voxel_mm3),
     )
