@@ -87,7 +87,7 @@ def _measure_at(
             if aneurysm.sac and not is_centred:
                 is_centred, own_lps = True, clicked.anchor_from(aneurysm.centre_lps)
                 if np.linalg.norm(own_lps - anchor_lps) > SAME_ANCHOR_MM:
-                    anchor_lps, sac_lps = own_lps, found.bulge_lps()
+                    anchor_lps, sac_lps = own_lps, NO_POINTS
                     continue
             if found.holds(needed_lps := aneurysm.sac.points_lps if aneurysm.sac else NO_POINTS):
                 break

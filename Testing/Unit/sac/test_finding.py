@@ -6,8 +6,9 @@ from vtkmodules.vtkFiltersCore import vtkQuadricDecimation
 from neuroct.aneurysm.sac import find_aneurysm
 from neuroct.errors import InputError
 from neuroct.mesh import Mesh
-from neuroct.numerics.surfaces import surface_around
+from neuroct.numerics.surfaces import surface_around, voxels_inside
 from neuroct.phantoms.solids import balls, empty_cube
+from neuroct.volume import Volume
 from Testing.Unit.sac.shapes import ORIGIN, artery, ball, lumen, main_values, sidewall, spindle, tube
 
 SAC_ON_ARTERY = ball(3), artery(1.6, 3.7)  # the solids of sidewall()
@@ -274,3 +275,12 @@ def test_a_click_under_a_dent_in_the_dome_is_inside():
     dented = np.minimum(balls(grid, solids[:, :3], solids[:, 3]), -balls(grid, (0, 0, 14), 9))
     aneurysm = find_aneurysm(surface_around(grid.with_voxels(dented), 0), (0, 0, 2.5))
     assert aneurysm.values["width_mm"] == pytest.approx(26, abs=0.5)
+
+
+def test_the_cap_of_a_sac_in_a_bend_does_not_cut_into_it():
+    bend = [(4 * np.cos(angle), 0, -4 * np.sin(angle)) for angle in np.linspace(0, np.pi, 16)]
+    siphon = tube(1.8, (14, 0, 10), (4, 0, 1), *bend, (-4, 0, 1), (-14, 0, 10))
+    aneurysm = find_aneurysm(lumen(ball(2.8), siphon), ORIGIN)
+    below_middle = Volume(np.zeros((1, 1, 1)), np.ones(3), np.array([0, 0, -1.5]))
+    assert aneurysm.neck.centre_lps[2] > -1.5
+    assert voxels_inside(aneurysm.sac, below_middle).all()

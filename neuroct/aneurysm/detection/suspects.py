@@ -1,18 +1,14 @@
 """The pieces of a whole tree's wall that the network takes for a sac."""
 
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 from scipy.special import expit
 
-from neuroct.aneurysm.sac.network import Frame, sac_log_odds
+from neuroct.aneurysm.sac.network import Frame, steady_log_odds
 from neuroct.aneurysm.tree.centerlines import Tree
-from neuroct.numerics.threads import map_in_threads
 from neuroct.numerics.vectors import lengths
 
-TURNS = Rotation.from_rotvec([(0, 0, 0), (2, 1, 0), (0, -1, 2), (-1, 2, 1)]).as_matrix()
 LEAST_LOG_ODDS, LEAST_AREA_MM2 = -1.0, 2.0
 SUREST_PERCENTILE = 80  # the wall near any neck is doubtful
 EVEN_LOG_ODDS = 2.7  # a head has far more forks and bends for each sac than a phantom has
@@ -56,9 +52,6 @@ class Suspect:
 
 
 def find_suspects(tree: Tree) -> list[Suspect]:
-    """The network's answer wavers with how its cells lie, so it looks several times."""
-    frame = Frame.of(tree.lumen)
-    frames = [replace(frame, axes_lps=frame.axes_lps @ turn) for turn in TURNS]
-    log_odds = tree.wall.at_nodes(np.mean(map_in_threads(partial(sac_log_odds, tree.lumen), frames), axis=0))
+    log_odds = tree.wall.at_nodes(steady_log_odds(tree.lumen, Frame.of(tree.lumen)))
     groups = tree.wall.groups_of(log_odds > LEAST_LOG_ODDS)
     return [Suspect(tree, at, log_odds[at]) for at in groups if tree.wall.areas_mm2[at].sum() > LEAST_AREA_MM2]

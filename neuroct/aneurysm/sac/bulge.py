@@ -6,12 +6,12 @@ import numpy as np
 from scipy.special import expit
 
 from neuroct.aneurysm.sac.centerlines import trace_arteries
-from neuroct.aneurysm.sac.network import CELL_MM, Frame, sac_log_odds
+from neuroct.aneurysm.sac.network import CELL_MM, Frame, sac_log_odds, steady_log_odds
 from neuroct.aneurysm.sac.seed import Seed
 from neuroct.aneurysm.sac.surface_patch import SurfacePatch, patch_around
 from neuroct.mesh import Mesh
 
-BULGE_LOG_ODDS = -2.0
+BULGE_LOG_ODDS, SURE_LOG_ODDS = -2.0, 6.0
 BULGING_RADII = 0.4  # the wall of a normal artery stands off its centerline's spheres by less
 LOBE_DISTANCE = 6.0  # medial, from one lobe of a sac to another
 CELL_CLOSEST = 1.8  # a giant sac gets larger cells, as it gets a coarser graph
@@ -36,12 +36,15 @@ class Bulge:
 
 
 def learned_bulge(lumen: Mesh, click: Seed) -> Bulge:
-    """As the network sees it, which is the same for any click in it."""
+    """As the network sees it, which is the same for any click in it. One view will do where it is sure."""
     seed, frame, wider = click, Frame.of(lumen), patch_around(lumen, click)
     for _ in range(MOST_PATCHES):
         patch = wider
-        at_vertices = sac_log_odds(patch.wall, frame, max(CELL_MM, CELL_CLOSEST * patch.closest_mm))
-        bulge = Bulge.in_view(patch, patch.graph.at_nodes(at_vertices), seed)
+        cell_mm = max(CELL_MM, CELL_CLOSEST * patch.closest_mm)
+        for look in (sac_log_odds, steady_log_odds):
+            bulge = Bulge.in_view(patch, patch.graph.at_nodes(look(patch.wall, frame, cell_mm)), seed)
+            if (bulge.log_odds[bulge.nodes] > SURE_LOG_ODDS).any():
+                break
         if (wider := patch_around(lumen, seed := bulge.seed, patch)) is patch:
             break
     return bulge

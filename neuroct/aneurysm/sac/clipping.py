@@ -28,10 +28,12 @@ class Dome:
     def opening_mm2(self, rim: np.ndarray) -> float:
         return float(np.linalg.norm(enclosed_area_vector(self.mesh.points_lps[rim])))
 
-    def closed(self) -> Mesh:
-        """With a fan of triangles from the middle of each opening. The dome's own triangles come first."""
+    def closed(self, hub_lps: np.ndarray | None = None) -> Mesh:
+        """With a fan of triangles from the middle of each opening, or from the neck's hub. The dome's come first."""
         points, triangles, rims = self.mesh.points_lps, self.mesh.triangles, self.cuts + self.holes
         middles = [middle_of(points[rim]) for rim in rims]
+        if hub_lps is not None:
+            middles[0] = hub_lps
         fans = [
             np.column_stack([np.roll(rim, -1), rim, np.full(len(rim), len(points) + number)])
             for number, rim in enumerate(rims)

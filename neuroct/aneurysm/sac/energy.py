@@ -8,7 +8,8 @@ from neuroct.aneurysm.sac.centerlines import Arteries
 from neuroct.aneurysm.sac.surface_graph import SurfaceGraph
 from neuroct.numerics.vectors import dots, lengths, unit
 
-USUAL_FLATNESS, MOST_FLATNESS, FLATNESS_WEIGHT = 0.18, 0.45, 3.0
+USUAL_FLATNESS, MOST_FLATNESS, FLATNESS_WEIGHT = 0.22, 0.45, 3.0
+BLUR_WEIGHT = 5.0
 STALK_STOPS_SHORT = 1.0  # of the artery, in radii, so that its side branches still count as remote
 
 
@@ -37,10 +38,11 @@ def unary_terms(bulge: Bulge, arteries: Arteries) -> dict[str, np.ndarray]:
     return dict(zip(terms, graph.smoothed(np.column_stack(list(terms.values()))).T, strict=True))
 
 
-def flatness_allowance(bulge: Bulge) -> np.ndarray:
-    """Cutting costs length, which draws the neck up a low dome, most of all once blur has filled the crease."""
+def allowance(bulge: Bulge, wall_sd_mm: float) -> np.ndarray:
+    """Cutting costs length, which draws the neck up a low dome, and up a small one whose crease blur has filled."""
     flatness = min(bulge.patch.graph.flatness(bulge.nodes), MOST_FLATNESS)
-    return FLATNESS_WEIGHT * (flatness - USUAL_FLATNESS) * np.clip(bulge.log_odds / 2 + 2.5, 0, 1)
+    for_flatness = FLATNESS_WEIGHT * (flatness - USUAL_FLATNESS) * np.clip(bulge.log_odds / 2 + 2.5, 0, 1)
+    return for_flatness + BLUR_WEIGHT * wall_sd_mm / bulge.seed.radius_mm
 
 
 def boundary_terms(graph: SurfaceGraph, radius_mm: float) -> dict[str, np.ndarray]:

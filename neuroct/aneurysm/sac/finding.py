@@ -10,8 +10,8 @@ from neuroct.aneurysm.sac.fusiform import dilation_at
 from neuroct.aneurysm.sac.measuring import fusiform, normal_vessel, saccular
 from neuroct.aneurysm.sac.model import MODEL
 from neuroct.aneurysm.sac.neck_cut import neck_cut
-from neuroct.aneurysm.sac.quality import CLEAR_PROBABILITY, neck_warnings
-from neuroct.aneurysm.sac.recognition import LEAST_PROBABILITY, is_pouch, sac_probability
+from neuroct.aneurysm.sac.quality import neck_warnings
+from neuroct.aneurysm.sac.recognition import LEAST_POUCH_PROBABILITY, LEAST_PROBABILITY, is_pouch, sac_probability
 from neuroct.aneurysm.sac.result import Aneurysm, Search
 from neuroct.aneurysm.sac.seed import seed_at
 from neuroct.aneurysm.sac.uncertainty import rival_changes
@@ -26,14 +26,15 @@ def find_aneurysm(lumen: Mesh, click_lps: ArrayLike, wall_sd_mm: float = 0.0) ->
     the true one, as a standard deviation; raising it widens the intervals.
     """
     click = seed_at(lumen, np.asarray(click_lps, float))
-    cut = neck_cut(learned_bulge(lumen, click), MODEL)
+    bulge = learned_bulge(lumen, click)
+    cut = neck_cut(bulge, MODEL, wall_sd_mm)
     no_sac = Search(replace(cut, in_sac=np.zeros_like(cut.in_sac)), wall_sd_mm)
     if dilation := dilation_at(cut):
         return fusiform(no_sac, dilation)
     probability = sac_probability(cut, MODEL)
-    if probability < LEAST_PROBABILITY and not is_pouch(cut):
-        cut = neck_cut(standing_bulge(cut.patch, click), MODEL)
-        if not is_pouch(cut) or sac_probability(cut, MODEL) < CLEAR_PROBABILITY:
+    if probability < LEAST_PROBABILITY:
+        cut = neck_cut(standing_bulge(cut.patch, click), MODEL, wall_sd_mm)
+        if not is_pouch(cut, bulge.log_odds) or sac_probability(cut, MODEL) < LEAST_POUCH_PROBABILITY:
             return normal_vessel(no_sac)
     if (dome := cut.dome()) is None:
         return normal_vessel(no_sac)

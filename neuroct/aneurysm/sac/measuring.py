@@ -12,7 +12,7 @@ from neuroct.aneurysm.sac.morphometry import (
     shape_values,
     volume_mm3,
 )
-from neuroct.aneurysm.sac.parent import artery_calipers, caliper_across
+from neuroct.aneurysm.sac.parent import artery_calipers, caliper_across, cap_hub
 from neuroct.aneurysm.sac.quality import FUSIFORM, NO_SAC, dome_warnings
 from neuroct.aneurysm.sac.result import Aneurysm, Search
 from neuroct.aneurysm.sac.uncertainty import intervals
@@ -28,7 +28,8 @@ NO_NECK = "A fusiform dilation has no neck."
 
 def saccular(search: Search, dome: Dome, in_sac: np.ndarray, changes: np.ndarray) -> Aneurysm:
     """`changes` are those of the main values under other plausible cuts, and widen the intervals."""
-    cut, sac, neck = search.cut, dome.closed(), neck_of(dome.neck_curve_lps)
+    cut, neck = search.cut, neck_of(dome.neck_curve_lps)
+    sac = dome.closed(cap_hub(neck, cut.arteries))
     calipers = main_calipers(dome.mesh, neck) | {"max_size_mm": longest_chord(dome.mesh.points_lps)}
     shape = shape_values(dome, sac, neck)
     if arteries := artery_calipers(cut.patch, cut.arteries, neck.centre_lps, calipers["neck_mm"].length_mm / 2):

@@ -10,7 +10,7 @@ import numpy as np
 from neuroct.aneurysm.sac.bulge import Bulge
 from neuroct.aneurysm.sac.centerlines import Arteries, trace_arteries
 from neuroct.aneurysm.sac.clipping import Dome
-from neuroct.aneurysm.sac.energy import boundary_terms, flatness_allowance, unary_terms
+from neuroct.aneurysm.sac.energy import allowance, boundary_terms, unary_terms
 from neuroct.aneurysm.sac.model import SacModel, weighted_sum
 from neuroct.aneurysm.sac.morphometry import sac_where
 from neuroct.aneurysm.sac.outline import outline_field
@@ -53,11 +53,11 @@ class Cut:
         return sac_where(self.patch.wall, outline_field(self.patch, self.in_sac, self.seed.radius_mm))
 
 
-def neck_cut(bulge: Bulge, model: SacModel) -> Cut:
+def neck_cut(bulge: Bulge, model: SacModel, wall_sd_mm: float = 0.0) -> Cut:
     """Trace the arteries past the seed, and cut between them and the sac."""
     patch, seed = bulge.patch, bulge.seed
     arteries = trace_arteries(patch, seed.centre_lps, centred=True)
-    unary = weighted_sum(model.unary, unary_terms(bulge, arteries)) + flatness_allowance(bulge)
+    unary = weighted_sum(model.unary, unary_terms(bulge, arteries)) + allowance(bulge, wall_sd_mm)
     for nodes in (arteries.far, *(centerline.nodes for centerline in arteries.centerlines)):
         unary[nodes] = -np.inf  # no sac goes all round its artery, so it has one neck and not two
     costs = weighted_sum(model.boundary, boundary_terms(patch.graph, seed.radius_mm))

@@ -3,19 +3,22 @@
 It needs no click, and no inside, so the wall may be open. `neuroct.phantoms.training` fits it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from neuroct.mesh import Mesh
 from neuroct.numerics.sparse_cells import distinct_cells, sparse_levels
+from neuroct.numerics.threads import map_in_threads
 from neuroct.numerics.triangles import area_vectors
 from neuroct.numerics.unet import load_weights, unet
 from neuroct.numerics.vectors import dots, lengths
 
 WEIGHTS_FILE = Path(__file__).parents[1] / "bundled" / "sac.npz"
 CELL_MM = 0.9
+TURNS = Rotation.from_rotvec([(0, 0, 0), (2, 1, 0), (0, -1, 2), (-1, 2, 1)]).as_matrix()
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,3 +65,9 @@ def sac_log_odds(wall: Mesh, frame: Frame, cell_mm: float = CELL_MM) -> np.ndarr
     log_odds, corners = dots(factors.take(cells.rows, axis=0), cells.terms), wall.triangles.ravel()
     totals, counts = (np.bincount(corners, weights, len(wall.points_lps)) for weights in (log_odds.repeat(3), None))
     return totals / np.maximum(counts, 1)
+
+
+def steady_log_odds(wall: Mesh, frame: Frame, cell_mm: float = CELL_MM) -> np.ndarray:
+    """The mean of several views, since the network's answer wavers with how its cells lie."""
+    frames = [replace(frame, axes_lps=frame.axes_lps @ turn) for turn in TURNS]
+    return np.mean(map_in_threads(lambda view: sac_log_odds(wall, view, cell_mm), frames), axis=0)

@@ -1,14 +1,16 @@
-"""The diameters of the arteries that carry the sac."""
+"""The arteries that carry the sac: their diameters, and where the sac ends on them."""
 
 import numpy as np
 
 from neuroct.aneurysm.sac.centerlines import Arteries
+from neuroct.aneurysm.sac.morphometry import Neck
 from neuroct.aneurysm.sac.surface_patch import SurfacePatch
 from neuroct.caliper import Caliper
 from neuroct.numerics.vectors import lengths, unit
 
 STRETCH_MM = (2.0, 7.0)  # from the neck, over which an artery's diameter is taken
 PASSES_WITHIN_RADII = 2.0
+HUB_STEPS, ON_ARTERY_MM = 24, 0.3
 
 
 def artery_calipers(
@@ -35,6 +37,18 @@ def artery_calipers(
             if not any(_crosses(caliper, centres_lps[arm]) for caliper in calipers):  # centerlines share their trunk
                 calipers.append(caliper_across(patch, centerline.nodes[arm[np.argsort(radii_mm[arm])[len(arm) // 2]]]))
     return sorted(calipers, key=lambda caliper: -caliper.length_mm)
+
+
+def cap_hub(neck: Neck, arteries: Arteries) -> np.ndarray:
+    """The middle of the neck's cap. It sinks towards the artery, though not below the neck's lowest point.
+
+    In the bend of a siphon, or where a vessel lies against the sac, the neck curve runs up the sac's sides. A cap
+    through the curve's own centre would then cut into the sac.
+    """
+    lowest_mm = ((neck.curve_lps - neck.centre_lps) @ neck.normal_lps).min()
+    steps_lps = neck.centre_lps + np.outer(np.linspace(0, lowest_mm, HUB_STEPS), neck.normal_lps)
+    on_artery = arteries.spheres.gaps_mm(steps_lps).min(axis=0, initial=np.inf) < ON_ARTERY_MM
+    return steps_lps[on_artery.argmax() if on_artery.any() else -1]
 
 
 def caliper_across(patch: SurfacePatch, node: int) -> Caliper:
