@@ -11,7 +11,7 @@ from neuroct.numerics.vectors import lengths
 
 LEAST_LOG_ODDS, LEAST_AREA_MM2 = -1.0, 2.0
 SUREST_PERCENTILE = 80  # the wall near any neck is doubtful
-EVEN_LOG_ODDS = 2.7  # a head has far more forks and bends for each sac than a phantom has
+EVEN_LOG_ODDS = 5.6  # a head has far more forks and bends for each sac than a phantom has
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +24,9 @@ class Suspect:
 
     @property
     def shape_log_odds(self) -> float:
-        return float(np.percentile(self.log_odds, SUREST_PERCENTILE)) - EVEN_LOG_ODDS
+        """The network is sure of many a speck, on a twig or a stump, and seldom wrong about a large piece of wall."""
+        area_mm2 = self.tree.wall.areas_mm2[self.nodes].sum()
+        return float(np.percentile(self.log_odds, SUREST_PERCENTILE) + np.log(area_mm2)) - EVEN_LOG_ODDS
 
     @property
     def weights(self) -> np.ndarray:
