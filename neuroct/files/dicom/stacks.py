@@ -76,7 +76,9 @@ def _have_same_pixels(first: DicomSlice, second: DicomSlice) -> bool:
 
 def _phases(stack: Stack) -> list[Stack]:
     """The scanner's passes over the same anatomy, as in a multiphase CTA. Their slices need not coincide."""
-    stack = sorted(stack, key=lambda one: (one.acquisition, one.frame))
+    # Ties go by height. In the order of their files, slices can form sweeps by chance.
+    by_height = [stack[index] for index in np.argsort(_heights_mm(stack), kind="stable")]
+    stack = sorted(by_height, key=lambda one: (one.acquisition, one.frame))
     heights_mm = _heights_mm(stack)
     phases, numbers, times, instances = zip(*(one.acquisition for one in stack), strict=True)
     for acquisitions in (
