@@ -8,6 +8,7 @@ from neuroct.aneurysm.sac.neck_cut import DECIDED, Cut
 
 LEAST_PROBABILITY = 0.4  # a click is itself a reason to expect a sac
 LEAST_POUCH_PROBABILITY = 0.9  # by its shape alone
+DEEP_RIM = 6.5  # the rim's length squared over the area. A hemisphere has 6.3
 RULED_OUT, LEAST_ALLOWED = -3.6, 0.2  # log odds; and the fraction of a pouch that must lie above them
 LEAST_FRACTION_OF_VIEW = 0.07  # from a point in the neck the dome fills half, and from a little below it a tenth
 
@@ -22,10 +23,17 @@ def sac_probability(cut: Cut, model: SacModel) -> float:
 
 
 def is_pouch(cut: Cut, network_log_odds: np.ndarray) -> bool:
-    """Whether the click lies off the arteries, in a pouch with one opening that the network does not rule out."""
-    graph, gaps_mm = cut.patch.graph, cut.arteries.spheres.gaps_mm(cut.seed.inside_lps[None])
-    is_blind = len(graph.groups_of(graph.border_of(cut.in_sac))) == 1
-    return bool(is_blind and (gaps_mm > 0).all() and np.mean(network_log_odds[cut.in_sac] > RULED_OUT) > LEAST_ALLOWED)
+    """Whether the click lies off the arteries, in a pouch with one opening.
+
+    A deep one counts whatever the network says, since that takes a finger for the stump of an artery.
+    """
+    graph, in_sac = cut.patch.graph, cut.in_sac
+    is_off_arteries = (cut.arteries.spheres.gaps_mm(cut.seed.inside_lps[None]) > 0).all()
+    if not is_off_arteries or len(graph.groups_of(graph.border_of(in_sac))) != 1:
+        return False
+    rim_mm = graph.widths_mm[in_sac[graph.edges[:, 0]] != in_sac[graph.edges[:, 1]]].sum()
+    is_deep = rim_mm**2 < DEEP_RIM * graph.areas_mm2[in_sac].sum()
+    return bool(is_deep or np.mean(network_log_odds[in_sac] > RULED_OUT) > LEAST_ALLOWED)
 
 
 def sac_terms(cut: Cut) -> dict[str, np.ndarray]:
