@@ -4,6 +4,7 @@ The energy is a unary term plus a boundary term, as in the graph cuts of Boykov 
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -42,6 +43,7 @@ class Cut:
         chosen = minimum_cut(graph.edges, self.costs, gains / self.seed.radius_mm**2)
         return replace(self, in_sac=one_sac(graph, chosen, graph.solid_angles(self.seed.centre_lps), self.arteries.far))
 
+    @cached_property
     def rivals(self) -> list["Cut"]:
         """The sac of a stricter reader, within this one, and that of a more generous reader, around it."""
         return [
@@ -50,7 +52,9 @@ class Cut:
         ]
 
     def dome(self) -> Dome | None:
-        return sac_where(self.patch.wall, outline_field(self.patch, self.in_sac, self.seed.radius_mm))
+        """The rivals have a vote, so that the outline does not jump by a whole node where two cuts cost the same."""
+        votes = np.mean([cut.in_sac for cut in (self, *self.rivals)], axis=0)
+        return sac_where(self.patch.wall, outline_field(self.patch, votes, self.seed.radius_mm))
 
 
 def neck_cut(bulge: Bulge, model: SacModel, wall_sd_mm: float = 0.0) -> Cut:

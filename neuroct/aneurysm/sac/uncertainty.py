@@ -18,7 +18,7 @@ WIDTH_FOLLOWS = 0.5  # a wide dome's width changes only as the neck plane tilts
 
 def rival_changes(cut: Cut) -> np.ndarray:
     """How far the main values move, at most, under a stricter and a more generous cut."""
-    return np.abs([_rough_values(rival) for rival in cut.rivals()] - _rough_values(cut)).max(axis=0)
+    return np.abs([_rough_values(rival) for rival in cut.rivals] - _rough_values(cut)).max(axis=0)
 
 
 def _rough_values(cut: Cut) -> np.ndarray:
