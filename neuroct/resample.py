@@ -7,7 +7,7 @@ from scipy import ndimage
 
 from neuroct.errors import InputError
 from neuroct.numerics.threads import map_in_threads
-from neuroct.slice_stack import POSITION_TOLERANCE_MM, SliceStack, cast_like, outside_value
+from neuroct.slice_stack import POSITION_TOLERANCE_MM, SliceStack, cast_like
 from neuroct.volume import Volume
 
 PointMap = Callable[[np.ndarray], np.ndarray]
@@ -74,7 +74,7 @@ def resample_on(voxels: np.ndarray, grid: Volume, lps_to_index: PointMap, labels
     lattice = _probe_indices(grid.shape, counts)
     sources = lps_to_index(grid.index_to_lps(lattice.reshape(-1, 3))).reshape(lattice.shape)
     across, down, along = (_linear_weights(size, count) for size, count in zip(grid.shape, counts, strict=True))
-    result, outside = np.empty(grid.shape, voxels.dtype), outside_value(voxels, labels)
+    result, outside = np.empty(grid.shape, voxels.dtype), 0 if labels else _median_corner(voxels)
 
     def fill(plane: int) -> None:
         near = np.flatnonzero(across[plane])
@@ -85,6 +85,11 @@ def resample_on(voxels: np.ndarray, grid: Volume, lps_to_index: PointMap, labels
 
     map_in_threads(fill, range(len(result)))
     return grid.with_voxels(result)
+
+
+def _median_corner(voxels: np.ndarray) -> float:
+    """What Slicer's Harden puts beyond a warped scan."""
+    return np.sort(voxels[np.ix_(*[(0, -1)] * 3)], axis=None)[3]
 
 
 def _linear_weights(size: int, count: int) -> np.ndarray:
