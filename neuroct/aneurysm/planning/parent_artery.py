@@ -7,6 +7,7 @@ import numpy as np
 
 from neuroct.aneurysm.planning.junction import LONGEST_ARM_MM, Arm, Junction, inside, junction_at
 from neuroct.aneurysm.sac import Aneurysm
+from neuroct.aneurysm.sac.morphometry import Neck
 from neuroct.aneurysm.sac.wall import subdivided
 from neuroct.aneurysm.tree.branches import Branch
 from neuroct.aneurysm.tree.centerlines import LONGEST_EDGE_MM, find_centerlines
@@ -85,12 +86,18 @@ def junction_without_sac(wall: Mesh, aneurysm: Aneurysm, neighbours: Sequence[An
     for one in (aneurysm, *neighbours):
         if one.sac and one.neck and (on_this := inside(one.sac, wall.points_lps, margin_voxels=1)).any():
             on_dome |= on_this
-            rings = int(lengths(one.neck.curve_lps - one.neck.centre_lps).max() / CAP_SPACING_MM) + 2
-            caps_lps.append(np.linspace(one.neck.curve_lps, one.neck.centre_lps, rings).reshape(-1, 3))
+            caps_lps.append(_cap(one.neck))
     if not caps_lps:
         return junction_at(aneurysm, find_centerlines(wall))
     rest = submesh(wall.points_lps, wall.triangles[~on_dome[wall.triangles].all(axis=1)])[0]
     return junction_at(aneurysm, find_centerlines(rest, np.vstack(caps_lps)))
+
+
+def _cap(neck: Neck) -> np.ndarray:
+    """Points that close the neck. An artery's crest runs at the height of the upper half of a saddle-shaped curve."""
+    offsets = neck.curve_lps - neck.centre_lps
+    crest_lps = neck.centre_lps + np.abs(offsets @ neck.normal_lps).mean() * neck.normal_lps
+    return np.linspace(neck.curve_lps, crest_lps, int(lengths(offsets).max() / CAP_SPACING_MM) + 2).reshape(-1, 3)
 
 
 def parent_artery(junction: Junction, sac: Mesh, lookup: ArteryLookup) -> ParentArtery:
