@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from neuroct.aneurysm.sac.centerlines import Arteries
+from neuroct.aneurysm.sac.centerlines import SWOLLEN, Arteries
 from neuroct.aneurysm.sac.morphometry import Neck
 from neuroct.aneurysm.sac.surface_patch import SurfacePatch
 from neuroct.caliper import Caliper
@@ -18,25 +18,33 @@ def artery_calipers(
 ) -> list[Caliper]:
     """One across each artery that leaves a sphere around the centre, such as the neck; the thickest first.
 
-    Each artery is measured at the median of its inscribed spheres along `STRETCH_MM`, or as much of it as shows.
+    Each artery is measured at one of its usual inscribed spheres along `STRETCH_MM`, or as much of it as shows.
     """
-    calipers: list[Caliper] = []
+    spheres = patch.spheres
+    away_mm = lengths(spheres.centres_lps - centre_lps) - clearance_mm
+    is_artery = arteries.far | (arteries.standoff_mm < ON_ARTERY_MM)
+    pieces = patch.graph.pieces_of(is_artery & (away_mm > 0) & (away_mm < STRETCH_MM[1]))
+    calipers: dict[int, Caliper] = {}
     for centerline in arteries.centerlines:
-        centres_lps, radii_mm = centerline.spheres.centres_lps, centerline.spheres.radii_mm
-        distances_mm = lengths(centres_lps - centre_lps)
-        nearest = int(distances_mm.argmin())
-        if distances_mm[nearest] > clearance_mm + PASSES_WITHIN_RADII * radii_mm[nearest]:
+        nodes, nearest = centerline.nodes, int(away_mm[centerline.nodes].argmin())
+        if away_mm[nodes[nearest]] > PASSES_WITHIN_RADII * centerline.spheres.radii_mm[nearest]:
             continue
-        for arm in (np.arange(nearest, -1, -1), np.arange(nearest, len(distances_mm))):
-            arm = arm[(distances_mm[arm] >= clearance_mm) & ~centerline.swollen[arm]]
-            if not len(arm):
-                continue
-            start_mm, stop_mm = np.add(clearance_mm, STRETCH_MM)
-            beyond = distances_mm[arm] >= min(start_mm, np.median(distances_mm[arm]))
-            arm = arm[beyond & (distances_mm[arm] <= max(stop_mm, distances_mm[arm][beyond].min()))]
-            if not any(_crosses(caliper, centres_lps[arm]) for caliper in calipers):  # centerlines share their trunk
-                calipers.append(caliper_across(patch, centerline.nodes[arm[np.argsort(radii_mm[arm])[len(arm) // 2]]]))
-    return sorted(calipers, key=lambda caliper: -caliper.length_mm)
+        usable = (away_mm[nodes] > 0) & (away_mm[nodes] < STRETCH_MM[1]) & ~centerline.swollen
+        for way in (slice(nearest, None, -1), slice(nearest, None)):
+            if len(arm := nodes[way][usable[way]]):
+                is_alike = spheres.radii_mm < SWOLLEN * spheres.radii_mm[arm[-1]]  # and so no second sac
+                node = _usual_node(patch, arm[-1], (pieces == pieces[arm[-1]]) & is_alike, away_mm)
+                calipers[node] = caliper_across(patch, node)  # centerlines share their trunk
+    return sorted(calipers.values(), key=lambda caliper: -caliper.length_mm)
+
+
+def _usual_node(patch: SurfacePatch, node: int, piece: np.ndarray, away_mm: np.ndarray) -> int:
+    """On the stretch that is nearest to the node. Branches that touch at the neck have parted by then."""
+    stretches = patch.graph.groups_of(piece & (away_mm >= min(STRETCH_MM[0], np.median(away_mm[piece]))))
+    gaps_mm = lengths(patch.spheres.centres_lps - patch.spheres.centres_lps[node])
+    stretch = min(stretches, key=lambda nodes: gaps_mm[nodes].min())
+    by_size = stretch[np.argsort(patch.spheres.radii_mm[stretch])]
+    return int(by_size[len(stretch) * 3 // 4])  # the sharp sides of an oval section have small spheres
 
 
 def cap_hub(neck: Neck, arteries: Arteries) -> np.ndarray:
@@ -62,7 +70,3 @@ def caliper_across(patch: SurfacePatch, node: int) -> Caliper:
     radius_mm = max(np.median(lengths(np.cross(offsets, axis))), lengths(offsets).min())
     half = radius_mm * unit(np.cross(axis, np.cross(graph.normals[node], axis)))
     return Caliper(centre_lps + half, centre_lps - half)
-
-
-def _crosses(caliper: Caliper, centres_lps: np.ndarray) -> bool:
-    return bool(lengths(centres_lps - (caliper.start_lps + caliper.end_lps) / 2).min() < caliper.length_mm / 4)
