@@ -47,9 +47,9 @@ def _add_sample() -> Any:
 
 def AneurysmSegmentationWidget(parent: Any = None) -> Any:
     """Stands for the class of that name: Slicer looks for it at start-up, and calls it when the panel first opens."""
-    from AneurysmSegmentationLib import widget
+    from neuroct.panel.opening import open_panel
 
-    return widget.AneurysmSegmentationWidget(parent)
+    return open_panel("AneurysmSegmentation", parent)
 
 
 class AneurysmSegmentationTest(ScriptedLoadableModuleTest):

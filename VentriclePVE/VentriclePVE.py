@@ -48,9 +48,9 @@ def _add_sample() -> Any:
 
 def VentriclePVEWidget(parent: Any = None) -> Any:
     """Stands for the class of that name: Slicer looks for it at start-up, and calls it when the panel first opens."""
-    from VentriclePVELib import widget
+    from neuroct.panel.opening import open_panel
 
-    return widget.VentriclePVEWidget(parent)
+    return open_panel("VentriclePVE", parent)
 
 
 class VentriclePVETest(ScriptedLoadableModuleTest):

@@ -16,7 +16,7 @@ from neuroct.scene.task import Task
 WORKER_NAME = "NeuroCT"
 
 # Slicer holds Python's lock while Qt is idle, so a worker only runs while the main thread waits for it in Python.
-_TURN_SECONDS = 0.01
+TURN_SECONDS = 0.01
 _QUICK_SECONDS = 0.2
 
 
@@ -115,7 +115,7 @@ class Job:
 
     def _take_turn(self) -> None:
         if self._threads:
-            self._threads[-1].join(_TURN_SECONDS)
+            self._threads[-1].join(TURN_SECONDS)
         self._threads = [thread for thread in self._threads if thread.is_alive()]
         if not self._threads:
             self._timer.stop()
