@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from vtkmodules.vtkCommonCore import reference
@@ -121,12 +121,17 @@ class Measurement:
 
 
 def _recut(automatic: Aneurysm, sac: Sac) -> Aneurysm:
-    if NeckTool.CURVE in sac.neck:
-        return recut_at_curve(automatic, sac.neck[NeckTool.CURVE])
-    if NeckTool.PLANE in sac.neck:
-        origin, tip = np.array(sac.neck[NeckTool.PLANE])
-        return recut_at_plane(automatic, origin, tip - origin)
+    for tool, points_lps in sac.neck.items():
+        return _recut_with(automatic, tool, tuple(map(tuple, points_lps)))
     return automatic
+
+
+@lru_cache(maxsize=1)  # a neck is let go where it was last dragged to
+def _recut_with(automatic: Aneurysm, tool: str, points_lps: tuple[tuple[float, ...], ...]) -> Aneurysm:
+    if tool == NeckTool.CURVE:
+        return recut_at_curve(automatic, points_lps)
+    origin, tip = np.array(points_lps)
+    return recut_at_plane(automatic, origin, tip - origin)
 
 
 def _pinned(aneurysm: Aneurysm, sac: Sac) -> Aneurysm:

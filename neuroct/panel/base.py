@@ -93,13 +93,15 @@ class CasePanel(ScriptedLoadableModuleWidget, VTKObservationMixin, Generic[Logic
     def refresh(self) -> None:
         if self._choice.scene_in_flux or not self.parent.isEntered:
             return
+        self._timer.stop()
         self.observers.clear()
         with self.actions.reporting():
             self._choice.refresh()
             if self._read().chosen:
                 self._auto_update()
         with self.actions.reporting():
-            self._draw(self._read())
+            if self.observers.held or not self._timer.isActive():  # or the next refresh is about to draw it
+                self._draw(self._read())
             self._observe(self.state)
 
     def _read(self) -> State:

@@ -1,6 +1,7 @@
 """Where each aneurysm lies, and the arteries at its neck."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from AneurysmSegmentationLib import scene_writer
@@ -8,7 +9,7 @@ from AneurysmSegmentationLib.corrections import Measurement
 from AneurysmSegmentationLib.logic.correcting import Correcting
 from AneurysmSegmentationLib.logic.measuring import RESTORED
 from AneurysmSegmentationLib.sacs import Sac, read_sacs, write_sacs
-from neuroct.aneurysm.planning import ParentArtery
+from neuroct.aneurysm.planning import ParentArtery, Planner
 from neuroct.errors import InputError
 from neuroct.progress import Progress, part_of
 from neuroct.results.record import Record
@@ -16,18 +17,26 @@ from neuroct.scene.task import Outcome, Task
 
 
 class Planning(Correcting):
+    def forget(self) -> None:
+        super().forget()
+        self._has_named: Planner | None = None
+
     def locate(self, scan: Any) -> Task[Record]:
         """Name the arteries, and give each aneurysm of the record its "location". An export does so by itself."""
         case = self.case(scan)
 
         def write(locations: list[str]) -> Record:
+            self._has_named = shown.planner if (shown := self._cached(case)) else None
             scene_writer.write_locations(case, locations)
             self.update_table(scan)
             return self.record(scan) or {}
 
-        return self._asking(
-            scan, "Naming the arteries", lambda shown: list(map(shown.planner.location, shown.result.aneurysms)), write
-        )
+        def ask(shown: Measurement) -> list[str]:
+            return list(map(shown.planner.location, shown.result.aneurysms))
+
+        cached = self._cached(case)  # naming takes long, but is done only once for each lumen
+        is_named = cached is not None and cached.planner is self._has_named
+        return replace(self._asking(scan, "Naming the arteries", ask, write), quick=is_named)
 
     def set_location(self, scan: Any, number: int, location: str | None) -> Task[Record]:
         """None goes back to the automatic one."""
@@ -72,4 +81,4 @@ class Planning(Correcting):
             restoring.commit(outcome[0])
             return take(outcome[1])
 
-        return Task(run, commit, restoring.quick)
+        return Task(run, commit)
