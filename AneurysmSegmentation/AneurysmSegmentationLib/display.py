@@ -106,6 +106,7 @@ def show_markups(case: Case, held: Any = None) -> None:
                 is_hidden = tool == NeckTool.CURVE or is_moving or (blinded and key not in sac.pinned)
                 is_hidden = is_hidden or (planning and key != "width_mm")
                 line.GetDisplayNode().SetVisibility(chosen and not is_hidden)
+                line.GetDisplayNode().SetPointLabelsVisibility(not planning)  # a plan has labels of its own
                 line.SetLocked(tool is not None)
         if curve := case.find(sac.role(NeckTool.CURVE)):
             curve.SetLocked(tool != NeckTool.CURVE)

@@ -81,7 +81,6 @@ def _draw_caliper(case: Case, sac: Sac, aneurysm: Aneurysm, key: str, name: str)
         line = case.ensure(sac.role(key), "vtkMRMLMarkupsLineNode", name)
         style_line(line, key)
         line.GetDisplayNode().SetPropertiesLabelVisibility(False)
-        line.GetDisplayNode().SetPointLabelsVisibility(True)
     line.SetName(name)
     ends_lps = np.array([caliper.start_lps, caliper.end_lps])
     if not same_points(read_points(line), ends_lps):

@@ -49,6 +49,10 @@ class AneurysmSegmentationWidget(CasePanel[AneurysmSegmentationLogic, State]):
         super().exit()
         self.planning.put_away()
 
+    def cleanup(self) -> None:
+        self.planning.callouts.show(())
+        super().cleanup()
+
     def read_state(self, common: PanelState) -> State:
         return read_state(self.logic, common, blinded=self.ui.blindCheckBox.checked)
 

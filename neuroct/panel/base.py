@@ -95,14 +95,15 @@ class CasePanel(ScriptedLoadableModuleWidget, VTKObservationMixin, Generic[Logic
             return
         self._timer.stop()
         self.observers.clear()
-        with self.actions.reporting():
-            self._choice.refresh()
-            if self._read().chosen:
-                self._auto_update()
-        with self.actions.reporting():
-            if self.observers.held or not self._timer.isActive():  # or the next refresh is about to draw it
-                self._draw(self._read())
-            self._observe(self.state)
+        with slicer.util.RenderBlocker():  # or a view that is overdue renders after each markup that changes
+            with self.actions.reporting():
+                self._choice.refresh()
+                if self._read().chosen:
+                    self._auto_update()
+            with self.actions.reporting():
+                if self.observers.held or not self._timer.isActive():  # or the next refresh is about to draw it
+                    self._draw(self._read())
+                self._observe(self.state)
 
     def _read(self) -> State:
         common = PanelState(case := self._choice.case, running=self.actions.job.running)

@@ -11,9 +11,10 @@ from AneurysmSegmentationLib.sections import views
 from AneurysmSegmentationLib.sections.cross_section import CrossSection
 from AneurysmSegmentationLib.sections.diameter_plot import DiameterPlot
 from AneurysmSegmentationLib.sections.state import AneurysmSection, State
-from AneurysmSegmentationLib.values import caliper_of, short_location, view_of
+from AneurysmSegmentationLib.values import caliper_of, short_location
 from neuroct.aneurysm.planning import ParentArtery, Profile
 from neuroct.caliper import Caliper
+from neuroct.panel.callouts import Callout, Callouts
 from neuroct.panel.controls import allow, offer
 from neuroct.panel.notices import Notice
 from neuroct.panel.table import ResultsTable, Row
@@ -34,6 +35,7 @@ class Planning(AneurysmSection):
         ui, actions = self.ui, self.actions
         self.table, self.notice = ResultsTable(ui.planTable), Notice(ui.planLabel)
         self.plot, self.cross_section = DiameterPlot(ui.plotArea), CrossSection(ui, actions)
+        self.callouts = Callouts()
         actions.on_choice(ui.planSacComboBox, self._select)
         actions.on_choice(ui.distalComboBox, self._choose_distal)
         self._asked: Any = None
@@ -47,6 +49,7 @@ class Planning(AneurysmSection):
     def put_away(self) -> None:
         """Labels give lengths, so they stand only while the panel is there to keep them true."""
         self.cross_section.stop()
+        self.callouts.show(())
         self._drawn = None
         if self.state.chosen:
             plan_markups.remove(self.state.case)
@@ -100,6 +103,7 @@ class Planning(AneurysmSection):
         warned = [_("This result has warnings. Read them under Measure.")] if self._subject and state.warnings else []
         self.notice.show([*warned, *self._notes()])
         self.table.show((_("For sizing"), _("Value")), self._rows() if self._subject else [])
+        self.callouts.show(self._callouts() if self._is_answered else ())
         ui.profileArea.setVisible(profile is not None)
         if parent and profile:
             distal = [row.cells[0].replace(" diameter", "") for row in self._artery_rows(parent)][
@@ -162,27 +166,36 @@ class Planning(AneurysmSection):
         self._handles_lps: np.ndarray = points_lps
         plan_markups.draw_handles(state.case, points_lps)
 
+    def _calipers(self) -> list[tuple[str, Caliper, Colour]]:
+        """Those that only a plan has, with their names."""
+        calipers, parent = [], self.parent
+        if least := self.state.entry["calipers"].get("dome_least_width_mm"):
+            calipers.append((_("Least width"), caliper_of(least), plan_markups.LEAST_WIDTH_COLOUR))
+        for label, artery in zip(parent.labels, parent.arteries, strict=True) if parent else ():
+            calipers.append((label.replace(" diameter", ""), artery.caliper, plan_markups.DIAMETER_COLOUR))
+        return calipers
+
     def _draw_markups(self) -> None:
-        state, parent = self.state, self.parent
-        plan_markups.remove(state.case)
-        view = view_of(state.entry["neck_view"])
-
-        def draw(name: str, caliper: Caliper, colour: Colour, end: int) -> None:
-            label = f"{name}: {self._text(caliper.length_mm)}"
-            plan_markups.draw_caliper(state.case, name, caliper, label, colour, end)
-
-        if least := state.entry["calipers"].get("dome_least_width_mm"):
-            draw(_("Least width"), caliper_of(least), plan_markups.LEAST_WIDTH_COLOUR, 1)
-        if not parent:
-            return
-        for label, artery in zip(parent.labels, parent.arteries, strict=True):
-            is_lower = view and (artery.caliper.end_lps - artery.caliper.start_lps) @ view.up_lps < 0
-            draw(label.replace(" diameter", ""), artery.caliper, plan_markups.DIAMETER_COLOUR, int(bool(is_lower)))
-        plan_markups.draw_neck_span(
-            state.case, parent.neck_span, f"{_('Neck length')}: {self._text(parent.neck_span.length_mm)}"
-        )
+        case = self.state.case
+        plan_markups.remove(case)
+        for name, caliper, colour in self._calipers() if self._is_answered else ():
+            plan_markups.draw_caliper(case, name, caliper, colour)
+        if self.parent:
+            plan_markups.draw_neck_span(case, self.parent.neck_span)
         if self.profile:
-            plan_markups.draw_centerline(state.case, self.profile.line)
+            plan_markups.draw_centerline(case, self.profile.line)
+
+    def _callouts(self) -> list[Callout]:
+        def callout(name: str, length_mm: float, colour: Colour, *points_lps: np.ndarray) -> Callout:
+            return Callout(f"{name}: {self._text(length_mm)}", colour, tuple(map(tuple, points_lps)))
+
+        calipers, width = self._calipers(), self.state.values["width_mm"].caliper
+        calipers += [(_("Width"), width, markups.COLOURS["width_mm"])] if width else []
+        callouts = [callout(name, one.length_mm, colour, one.start_lps, one.end_lps) for name, one, colour in calipers]
+        if span := self.parent and self.parent.neck_span:
+            middle_lps = span.section_at(span.length_mm / 2).centre_lps
+            callouts.append(callout(_("Neck length"), span.length_mm, NECK_COLOUR, middle_lps))
+        return callouts
 
     def _notes(self) -> list[str]:
         state = self.state

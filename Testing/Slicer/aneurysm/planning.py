@@ -1,5 +1,7 @@
 """What sizing a device takes, on the phantom's artery, which is 3.6 mm wide."""
 
+from itertools import combinations, product
+
 import numpy as np
 import slicer
 
@@ -8,7 +10,7 @@ from AneurysmSegmentationLib.sample import SACS_LPS, WIDTHS_MM
 from AneurysmSegmentationLib.sections.views import camera_view, view_named
 from neuroct.results.record import read_result
 from neuroct.scene.markups import read_points
-from Testing.Slicer.aneurysm.steps import click_sac, cut_plane_at, drag_in_3d, look_from_the_front, measure
+from Testing.Slicer.aneurysm.steps import click_sac, cut_plane_at, drag_in_3d, look_from_the_front, measure, node
 from Testing.Slicer.driver import Driver, cell, export, number
 
 ARTERY_MM = 3.6
@@ -42,6 +44,32 @@ def each_length_is_drawn_where_it_was_taken_and_exported_as_shown(driver: Driver
     assert _value(driver, NECK) != neck_mm
     driver.move_scan((0, 0, 20))
     assert (driver.panel.planning.table.rows, case.find("plan_Proximal")) == ((), None)
+
+
+def _label_boxes(driver: Driver) -> dict[str, np.ndarray]:
+    """The lower left and upper right pixel of each label in the 3D view, by its text."""
+    slicer.app.layoutManager().threeDWidget(0).threeDView().forceRender()
+    view, boxes = driver.panel.planning.callouts.views["1"], {}
+    for text in (one for one in view.texts if one.GetVisibility()):
+        text.GetBoundingBox(view.renderer, bounds := [0.0] * 4)
+        boxes[text.GetInput()] = np.reshape(bounds, (2, 2)).T + text.GetPosition()
+    assert all((low >= 0).all() and (high <= view.renderer.GetSize()).all() for low, high in boxes.values())
+    return boxes
+
+
+def labels_keep_clear_of_each_other_from_every_side(driver: Driver) -> None:
+    _plan(driver)
+    table, ui = driver.panel.planning.table, driver.ui
+    rows = {"Least width": "Least dome width", "Width": "Greatest dome width", "Neck length": NECK}
+    rows |= {role: f"{role} diameter" for role in ("Proximal", "Distal")}
+    for ui.laoSpinBox.value, ui.cranialSpinBox.value in product((0, 45, 90), (0, 40, 85)):
+        boxes = _label_boxes(driver)
+        assert boxes.keys() == {f"{name}: {cell(table, row)}" for name, row in rows.items()}
+        for (low, high), (other_low, other_high) in combinations(boxes.values(), 2):
+            assert (high < other_low).any() or (other_high < low).any(), boxes
+    driver.open_tab_of(ui.valuesTable)
+    assert not driver.panel.planning.callouts.views
+    assert node(driver, "width_mm").GetDisplayNode().GetPointLabelsVisibility()
 
 
 def handles_stay_on_the_centerline_and_with_their_aneurysm(driver: Driver) -> None:
@@ -94,6 +122,7 @@ def three_projections_and_typed_angles_are_head_up(driver: Driver) -> None:
 
 SCENARIOS = (
     each_length_is_drawn_where_it_was_taken_and_exported_as_shown,
+    labels_keep_clear_of_each_other_from_every_side,
     handles_stay_on_the_centerline_and_with_their_aneurysm,
     a_slice_follows_the_centerline_square_to_it,
     three_projections_and_typed_angles_are_head_up,
