@@ -28,6 +28,7 @@ def lay_slice(
     """Lay a slice view in a plane. On a tilted series, Slicer's own step for the wheel can be next to nothing."""
     node = slicer.app.layoutManager().sliceWidget(name).mrmlSliceNode()
     right, up, centre = map(lps_to_ras, (right_lps, up_lps, centre_lps))
+    right, up = right / np.linalg.norm(right), up / np.linalg.norm(up)  # a record's directions are rounded
     matrix = np.vstack([np.column_stack([right, up, np.cross(up, right), centre]), (0, 0, 0, 1)])
     with slicer.util.NodeModify(node):
         slicer.util.updateVTKMatrixFromArray(node.GetSliceToRAS(), matrix)

@@ -17,8 +17,9 @@ from neuroct.files.voxel_values import without_padding
 from neuroct.scene.hardening import as_hardened
 from neuroct.scene.snapshot import Snapshot
 from neuroct.scene.volumes import snapshot_volume
+from neuroct.volume import Volume
 
-_SAME_PLACE_MM = 0.25
+_SAME_PLACE_MM, _ROUNDING_MM = 0.25, 0.01
 _SIGNATURE_STEP = 4
 _SIGNATURE_TOLERANCE = 0.01
 
@@ -50,19 +51,24 @@ class SceneScan:
     def file(self) -> ScanFile:
         """The even volume and its warnings. It keeps its DICOM source only while it lies where that source put it."""
         _ = self.signature  # of the voxels that are measured, even if the node's are changed during the run
-        volume = replace(self.snapshot, voxels=without_padding(self.name, self.snapshot.voxels)).volume
-        check_spacing(self.name, volume)
-        warnings = spacing_warnings(volume)
-        if not (series := series_of(self.dicom_files)):
-            return ScanFile(volume, warnings)
-        warnings += series.warnings
-        if (len(series.slices), *series.slices[0].shape) != self.snapshot.voxels.shape:
-            return ScanFile(volume, warnings)
-        ours, theirs = _slice_corners(self.snapshot, series)
-        if np.abs(ours - theirs).max() < _SAME_PLACE_MM:
-            return ScanFile(volume, warnings, series)
+        snapshot = replace(self.snapshot, voxels=without_padding(self.name, self.snapshot.voxels))
+        series = series_of(self.dicom_files)
+        warnings = series.warnings if series else ()
+        if not series or (len(series.slices), *series.slices[0].shape) != snapshot.voxels.shape:
+            return self._checked(snapshot.volume, warnings)
+        ours, theirs, step = _slice_corners(snapshot, series)
+        if (off_mm := np.abs(ours - theirs).max()) < _ROUNDING_MM:  # Slicer rounds what the files say
+            return self._checked(
+                series.stack.to_volume(snapshot.voxels[::step], labels=snapshot.labels), warnings, series
+            )
+        if off_mm < _SAME_PLACE_MM:
+            return self._checked(snapshot.volume, warnings, series)
         rigid = np.abs(cdist(ours, ours[:3]) - cdist(theirs, theirs[:3])).max() < _SAME_PLACE_MM
-        return ScanFile(volume, warnings + (() if rigid else (_DISTORTED,)))
+        return self._checked(snapshot.volume, warnings + (() if rigid else (_DISTORTED,)))
+
+    def _checked(self, volume: Volume, warnings: tuple[str, ...], series: DicomSeries | None = None) -> ScanFile:
+        check_spacing(self.name, volume)
+        return ScanFile(volume, spacing_warnings(volume) + warnings, series)
 
 
 def read_scan_node(node: Any) -> SceneScan:
@@ -83,11 +89,14 @@ def _dicom_files(node: Any) -> tuple[Path, ...]:
     return files if all(file.is_file() for file in files) else ()
 
 
-def _slice_corners(snapshot: Snapshot, series: DicomSeries) -> tuple[np.ndarray, np.ndarray]:
-    """Three corners of every slice: as the scene has them, and as the files do. Slicer may stack them either way."""
+def _slice_corners(snapshot: Snapshot, series: DicomSeries) -> tuple[np.ndarray, np.ndarray, int]:
+    """Three corners of every slice: as the scene has them, and as the files do.
+
+    Slicer may stack them either way: the last is the step, 1 or -1, from its order to that of the files.
+    """
     count, rows, columns = snapshot.voxels.shape
     corners = np.array([(0, 0, 0), (0, rows - 1, 0), (0, 0, columns - 1)])
     ours = snapshot.index_to_lps((np.arange(count)[:, None, None] * (1, 0, 0) + corners).reshape(-1, 3))
     theirs = series.stack.origins_lps[:, None] + corners[:, 1:] @ series.stack.pixel_steps_lps
-    orders = (theirs.reshape(-1, 3), theirs[::-1].reshape(-1, 3))
-    return ours, min(orders, key=lambda order: np.ptp(ours - order, axis=0).sum())
+    step = min((1, -1), key=lambda step: np.ptp(ours - theirs[::step].reshape(-1, 3), axis=0).sum())
+    return ours, theirs[::step].reshape(-1, 3), step
