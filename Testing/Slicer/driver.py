@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import qt
 import slicer
+from DICOMLib import DICOMUtils
 from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
@@ -25,11 +26,14 @@ _DIALOG_POLL_MS = 50
 
 
 class Driver:
-    """`folder` is a scratch folder that lasts as long as the scenario."""
+    """`folder` is a scratch folder that lasts as long as the scenario.
 
-    def __init__(self, module: str, folder: Path) -> None:
+    `series` is the folder of a DICOM series that takes the phantom's place.
+    """
+
+    def __init__(self, module: str, folder: Path, series: Path | None = None) -> None:
         slicer.util.selectModule(module)
-        self.module, self.folder = module, folder
+        self.module, self.folder, self.series = module, folder, series
         self.panel = slicer.util.getModuleWidget(module)
         self.ui = self.panel.ui
         self.settle()
@@ -73,8 +77,8 @@ class Driver:
         mouse.LeftButtonReleaseEvent()
         self.settle()
 
-    def click_in_slice(self, point_lps: ArrayLike) -> None:
-        self.drag_in_slice(point_lps, point_lps)
+    def click_in_slice(self, point_lps: ArrayLike, view: str = "Red") -> None:
+        self.drag_in_slice(point_lps, point_lps, view)
 
     def click_row(self, table: ResultsTable, name: str) -> None:
         table.table.selectRow(row := _row(table, name))
@@ -96,6 +100,14 @@ class Driver:
         self.settle()
         assert self.ui.scanSelector.currentNode() is scan
         return scan
+
+    def load_dicom(self, series: Path) -> Any:
+        """Through the DICOM module, into the database that is open."""
+        DICOMUtils.importDicom(str(series))
+        DICOMUtils.loadPatientByUID(slicer.dicomDatabase.patients()[-1])
+        slicer.util.selectModule(self.module)
+        self.settle()
+        return self.panel.state.scan
 
     def move_scan(self, turn_degrees: ArrayLike, shift_mm: ArrayLike = (0, 0, 0)) -> None:
         """Put it under a linear transform."""
@@ -205,13 +217,13 @@ def assert_run_ends_with_its_scan(driver: Driver, load_and_start: Callable[[], A
         assert not slicer.mrmlScene.GetNumberOfNodesByClass("vtkMRMLSegmentationNode")
 
 
-def run_scenarios(module: str, scenarios: Iterable[Callable[[Driver], None]]) -> None:
-    """Each starts from an empty scene. A fault that the panel caught and showed fails the scenario too."""
+def run_scenarios(module: str, scenarios: Iterable[Callable[[Driver], None]], series: Path | None = None) -> None:
+    """Each starts from an empty scene and DICOM database. A fault that the panel caught and showed fails it too."""
     for scenario in scenarios:
         logging.info("%s: %s", module, scenario.__name__)
         slicer.mrmlScene.Clear()
-        with tempfile.TemporaryDirectory() as folder:
-            driver = Driver(module, Path(folder))
+        with tempfile.TemporaryDirectory() as folder, DICOMUtils.TemporaryDICOMDatabase(f"{folder}/database"):
+            driver = Driver(module, Path(folder), series)
             faults = driver.panel.actions.fault_count
             scenario(driver)
             assert driver.panel.actions.fault_count == faults, f"{scenario.__name__} met a fault; see the log."

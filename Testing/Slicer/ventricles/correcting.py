@@ -9,16 +9,19 @@ from neuroct.scene.markups import read_points
 from neuroct.scene.segmentations import segment_id, write_segments
 from neuroct.segments import VENTRICLES
 from neuroct.ventricles import Part, VentricleParameters
+from neuroct.ventricles.parts import BLOOD
 from Testing.Slicer.driver import Driver, cell, number
 from Testing.Slicer.ventricles.steps import (
     caliper,
     erase_in_segment_editor,
     label_at,
+    lowest_ventricle,
     measure,
     middle_of,
     phantom,
     record,
 )
+from VentriclePVELib.calipers import automatic_indices
 
 VOXELS_COLUMN = 3
 _CLOSE_UP_MM = 50  # the mouse lands on whole pixels, which in a small window are a millimetre wide
@@ -27,21 +30,22 @@ _CLOSE_UP_MM = 50  # the mouse lands on whole pixels, which in a small window ar
 def a_point_takes_a_part_away_until_it_is_cleared(driver: Driver) -> None:
     measure(driver)
     ui, table = driver.ui, driver.panel.results.volumes
-    fourth_ml = number(table, "Fourth ventricle")
+    part, name = lowest_ventricle(driver)
+    before_ml, point_lps = number(table, name), middle_of(driver, part)
     driver.click(ui.notVentricleButton)
-    driver.click_in_slice(middle_of(Part.FOURTH))
+    driver.click_in_slice(point_lps)
     assert ui.notVentricleButton.checked
     assert ui.notVentricleButton.text.endswith("(1)")
-    assert number(table, "Fourth ventricle") < fourth_ml
-    assert label_at(driver, middle_of(Part.FOURTH)) == 0
+    assert number(table, name) < before_ml
+    assert label_at(driver, point_lps) == 0
     driver.click(ui.ventricleButton)
     assert not ui.notVentricleButton.checked
-    driver.click_in_slice(middle_of(Part.THIRD))
+    driver.click_in_slice(middle_of(driver, Part.LEFT_LATERAL))
     assert ui.ventricleButton.text.endswith("(1)")
     driver.click(ui.clearPointsButton)
     assert not ui.ventricleButton.checked
-    assert number(table, "Fourth ventricle") == fourth_ml
-    assert label_at(driver, middle_of(Part.FOURTH)) == Part.FOURTH
+    assert number(table, name) == before_ml
+    assert label_at(driver, point_lps) == part
 
 
 def the_outline_follows_alpha_and_reset_restores_it(driver: Driver) -> None:
@@ -88,6 +92,10 @@ def a_dragged_caliper_changes_its_index_and_outlasts_apply(driver: Driver) -> No
     assert number(table, "Evans index") == evans
 
 
+def _draw_anew(driver: Driver, name: str) -> None:
+    next(one for one in driver.ui.redrawCaliperButton.menu().actions() if one.text == name).trigger()
+
+
 def a_caliper_is_drawn_anew_on_its_plane(driver: Driver) -> None:
     measure(driver)
     table, line = driver.panel.results.indices, driver.panel.state.case.find("third_ventricle")
@@ -98,7 +106,7 @@ def a_caliper_is_drawn_anew_on_its_plane(driver: Driver) -> None:
     assert line.GetDisplayVisibility()
     assert abs((to_slice @ [*line.GetNthControlPointPositionWorld(1), 1])[2]) < 0.01
     zoom_slices(_CLOSE_UP_MM)
-    next(one for one in driver.ui.redrawCaliperButton.menu().actions() if one.text == "Third ventricle").trigger()
+    _draw_anew(driver, "Third ventricle")
     driver.click_in_slice(start_lps)
     driver.click_in_slice(start_lps + np.array([20, 0, 0]))
     np.testing.assert_allclose(number(table, "Third ventricle width *"), 20, atol=1)
@@ -106,9 +114,17 @@ def a_caliper_is_drawn_anew_on_its_plane(driver: Driver) -> None:
 
 def the_callosal_angle_is_dragged_on_its_coronal_plane(driver: Driver) -> None:
     measure(driver)
-    table, angle = driver.panel.results.indices, driver.panel.state.case.find("callosal_angle")
-    driver.click_row(table, "Callosal angle")
-    before, vertex_lps = cell(table, "Callosal angle"), read_points(angle)[1]
+    table, name = driver.panel.results.indices, "Callosal angle"
+    driver.click_row(table, name)
+    if driver.series and record(driver)["callosal_angle_degrees"] is None:  # a real head may not show both roofs
+        _draw_anew(driver, name)
+        frame, name = automatic_indices(driver.panel.state.case).frame, f"{name} *"
+        for left_mm, up_mm in ((-15, 40), (0, 25), (15, 40)):
+            point_lps = frame.posterior_commissure_lps + left_mm * frame.left_lps + up_mm * frame.superior_lps
+            driver.click_in_slice(point_lps, view="Green")
+        assert abs(float(cell(table, name).rstrip("°")) - 90) < 6
+    angle = driver.panel.state.case.find("callosal_angle")
+    before, vertex_lps = cell(table, name), read_points(angle)[1]
     assert "90°" in driver.ui.limitsLabel.text
     zoom_slices(_CLOSE_UP_MM)
     driver.drag_in_slice(vertex_lps, vertex_lps - (0, 0, 6), view="Green")
@@ -120,6 +136,7 @@ def the_midline_shift_follows_its_end_and_the_midplane(driver: Driver) -> None:
     measure(driver)
     table, case = driver.panel.results.indices, driver.panel.state.case
     before, left_lps = number(table, "Midline shift"), np.array(record(driver)["frame"]["left_lps"])
+    left_lps /= np.linalg.norm(left_lps)  # the record rounds it
     driver.click_row(table, "Midline shift")
     zoom_slices(_CLOSE_UP_MM)
     septum_lps = caliper(driver, "midline_shift").end_lps
@@ -143,16 +160,19 @@ def the_midline_shift_follows_its_end_and_the_midplane(driver: Driver) -> None:
 
 def edits_are_measured_and_kept_until_apply(driver: Driver) -> None:
     measure(driver)
+    automatic, (part, name) = record(driver)["volume_ml"], lowest_ventricle(driver)
+    if record(driver)["blood_ml"]:  # the CSF among a clot counts for as long as the clot is outlined
+        erase_in_segment_editor(driver, BLOOD)
     before = record(driver)["volume_ml"]
-    erase_in_segment_editor(driver, Part.FOURTH)
+    erase_in_segment_editor(driver, part)
     table, ui = driver.panel.results.volumes, driver.ui
-    assert number(table, "Fourth ventricle *") == 0
-    assert abs(number(table, "All ventricles *") - (before["total"] - before["fourth"])) < 0.3
+    assert number(table, f"{name} *") == 0
+    assert abs(number(table, "All ventricles *") - (before["total"] - before[part.key])) < 0.3
     assert not ui.alphaSlider.enabled
     assert "edited segments" in ui.alphaSlider.toolTip
     with driver.agreeing():
         driver.click(ui.applyButton)
-    assert record(driver)["volume_ml"] == before
+    assert record(driver)["volume_ml"] == automatic
     assert ui.alphaSlider.enabled
 
 

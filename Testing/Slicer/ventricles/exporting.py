@@ -3,7 +3,6 @@
 import numpy as np
 import pydicom
 import slicer
-from DICOMLib import DICOMUtils
 from scipy import ndimage
 
 from neuroct.panel.export import REPORT_PACKAGES
@@ -16,54 +15,55 @@ from Testing.Slicer.ventricles.steps import caliper, measure, record
 from Testing.Unit.files.dicom_writer import ct_slices, gantry_scan, save
 
 
-def load_tilted_series(driver, database, **tags):
-    """Its gaps are uneven, so Slicer loads it under a grid transform."""
+def write_tilted_series(driver, **tags):
+    """Its gaps are uneven."""
     heights_mm = np.concatenate([np.arange(0, 60, 3.0), np.arange(60, 166, 5.0)])
     head = head_phantom(slice_mm=1.0).scan
     thickened = head.with_voxels(ndimage.uniform_filter1d(head.voxels, 3, axis=0))
-    series = save(
-        driver.folder / f"series {len(database.patients())}", ct_slices(*gantry_scan(thickened, 15, heights_mm), **tags)
-    )
-    DICOMUtils.importDicom(str(series), database)
-    DICOMUtils.loadPatientByUID(database.patients()[-1])
-    slicer.util.selectModule(driver.module)
-    driver.settle()
-    assert not driver.panel.state.scan.GetParentTransformNode().IsLinear()
+    folder = driver.folder / f"series {len(slicer.dicomDatabase.patients())}"
+    return save(folder, ct_slices(*gantry_scan(thickened, 15, heights_mm), **tags))
+
+
+def load_tilted_series(driver, **tags):
+    """Slicer loads uneven gaps under a grid transform. A real series with even ones may come as a shear instead."""
+    series = driver.series or write_tilted_series(driver, **tags)
+    scan, axes = driver.load_dicom(series), np.eye(3)
+    scan.GetIJKToRASDirections(axes)
+    is_sheared = driver.series and not np.allclose(axes @ axes.T, np.eye(3), atol=0.01)
+    assert is_sheared or not scan.GetParentTransformNode().IsLinear()
     return series
 
 
 def a_tilted_dicom_series_exports_what_the_command_line_writes(driver):
-    with DICOMUtils.TemporaryDICOMDatabase(str(driver.folder / "database")) as database:
-        series = load_tilted_series(driver, database)
-        driver.click(driver.ui.applyButton)
-        folder = export(driver)
-        exported, expected = read_result(folder), run_ventricles(series, driver.folder / "command line")
-        assert exported["files"] == expected["files"]
-        assert exported["warnings"] == expected["warnings"]
-        assert pydicom.dcmread(folder / "segmentation.dcm").Modality == "SEG"
-        assert pydicom.dcmread(folder / "measurements.dcm").Modality == "SR"
-        np.testing.assert_allclose(*([*one["volume_ml"].values()] for one in (exported, expected)), rtol=0.002)
-        assert abs(exported["evans_index"] - expected["evans_index"]) < 0.001
-        driver.save_close_and_load()
-        assert driver.panel.export.button.enabled, driver.panel.export.button.toolTip
-        assert_same_when_hardened(driver)
+    series = load_tilted_series(driver)
+    driver.click(driver.ui.applyButton)
+    folder = export(driver)
+    exported, expected = read_result(folder), run_ventricles(series, driver.folder / "command line")
+    assert exported["files"] == expected["files"]
+    assert exported["warnings"] == expected["warnings"]
+    assert pydicom.dcmread(folder / "segmentation.dcm").Modality == "SEG"
+    assert pydicom.dcmread(folder / "measurements.dcm").Modality == "SR"
+    np.testing.assert_allclose(*([*one["volume_ml"].values()] for one in (exported, expected)), rtol=0.002)
+    assert abs(exported["evans_index"] - expected["evans_index"]) < 0.001
+    driver.save_close_and_load()
+    assert driver.panel.export.button.enabled, driver.panel.export.button.toolTip
+    assert_same_when_hardened(driver)
 
 
 def calipers_and_the_wheel_work_on_a_tilted_series(driver):
-    with DICOMUtils.TemporaryDICOMDatabase(str(driver.folder / "database")) as database:
-        load_tilted_series(driver, database)
-        driver.click(driver.ui.applyButton)
-        red, results = slicer.app.layoutManager().sliceWidget("Red"), driver.panel.results
-        for table, name in ((results.volumes, "Third ventricle"), (results.indices, "Evans index")):
-            driver.click_row(table, name)
-            before_mm = red.sliceLogic().GetSliceOffset()
-            red.interactorStyle().GetInteractor().MouseWheelForwardEvent()
-            assert abs(red.sliceLogic().GetSliceOffset() - before_mm) > 0.99
-        driver.click_row(results.indices, "Evans index")
-        horns = caliper(driver, "frontal_horns")
-        for end_lps, other_lps in ((horns.start_lps, horns.end_lps), (horns.end_lps, horns.start_lps)):
-            driver.drag_in_slice(end_lps, end_lps + 5 * (end_lps - other_lps) / horns.length_mm)
-        assert abs(caliper(driver, "frontal_horns").length_mm - horns.length_mm - 10) < 1.5
+    load_tilted_series(driver)
+    driver.click(driver.ui.applyButton)
+    red, results = slicer.app.layoutManager().sliceWidget("Red"), driver.panel.results
+    for table, name in ((results.volumes, "Third ventricle"), (results.indices, "Evans index")):
+        driver.click_row(table, name)
+        before_mm = red.sliceLogic().GetSliceOffset()
+        red.interactorStyle().GetInteractor().MouseWheelForwardEvent()
+        assert abs(red.sliceLogic().GetSliceOffset() - before_mm) > 0.99
+    driver.click_row(results.indices, "Evans index")
+    horns = caliper(driver, "frontal_horns")
+    for end_lps, other_lps in ((horns.start_lps, horns.end_lps), (horns.end_lps, horns.start_lps)):
+        driver.drag_in_slice(end_lps, end_lps + 5 * (end_lps - other_lps) / horns.length_mm)
+    assert abs(caliper(driver, "frontal_horns").length_mm - horns.length_mm - 10) < 1.5
 
 
 def an_export_holds_the_dragged_caliper_and_serves_as_the_earlier_result(driver):
@@ -82,23 +82,22 @@ def an_export_holds_the_dragged_caliper_and_serves_as_the_earlier_result(driver)
 
 def two_patients_are_not_compared_and_a_report_is_named_only_on_request(driver):
     export_box, comparison = driver.panel.export, driver.panel.comparison
-    with DICOMUtils.TemporaryDICOMDatabase(str(driver.folder / "database")) as database:
-        load_tilted_series(driver, database)
-        driver.click(driver.ui.applyButton)
-        earlier, unnamed = driver.panel.state.scan, export(driver)
-        assert "Quixote" not in (unnamed / "report.html").read_text(encoding="utf-8")
-        load_tilted_series(driver, database, PatientID="OTHER", PatientName="Panza^Sancho", SeriesNumber=3)
-        driver.click(driver.ui.applyButton)
-        for choice in (earlier.GetName(), "Exported result…"):
-            with driver.choosing(unnamed / "result.json"):
-                driver.pick(comparison.selector, choice)
-            assert "different patient IDs" in comparison.summary.sentences[0]
-            assert not comparison.table.rows
-        driver.click(comparison.same_patient_box)
-        assert cell(comparison.table, "All ventricles", 1) == cell(comparison.table, "All ventricles", 2)
-        assert "different patient IDs" in comparison.warnings.sentences[0]
-        driver.click(export_box.name_box)
-        assert "Panza Sancho, 2021-03-16" in (export(driver) / "report.html").read_text(encoding="utf-8")
+    load_tilted_series(driver)
+    driver.click(driver.ui.applyButton)
+    earlier, unnamed = driver.panel.state.scan, export(driver)
+    assert "Quixote" not in (unnamed / "report.html").read_text(encoding="utf-8")
+    load_tilted_series(driver, PatientID="OTHER", PatientName="Panza^Sancho", SeriesNumber=3)
+    driver.click(driver.ui.applyButton)
+    for choice in (earlier.GetName(), "Exported result…"):
+        with driver.choosing(unnamed / "result.json"):
+            driver.pick(comparison.selector, choice)
+        assert "different patient IDs" in comparison.summary.sentences[0]
+        assert not comparison.table.rows
+    driver.click(comparison.same_patient_box)
+    assert cell(comparison.table, "All ventricles", 1) == cell(comparison.table, "All ventricles", 2)
+    assert "different patient IDs" in comparison.warnings.sentences[0]
+    driver.click(export_box.name_box)
+    assert "Panza Sancho, 2021-03-16" in (export(driver) / "report.html").read_text(encoding="utf-8")
 
 
 def the_summary_is_copied_and_all_but_the_report_is_exported_without_its_packages(driver):

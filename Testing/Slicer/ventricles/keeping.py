@@ -6,7 +6,15 @@ import slicer
 from neuroct.scene.markups import write_points
 from neuroct.ventricles import Part
 from Testing.Slicer.driver import SAVED_BY_0_2_0, Driver, assert_run_ends_with_its_scan, node_ids, number
-from Testing.Slicer.ventricles.steps import caliper, erase_in_segment_editor, load, measure, middle_of, record
+from Testing.Slicer.ventricles.steps import (
+    caliper,
+    erase_in_segment_editor,
+    load,
+    lowest_ventricle,
+    measure,
+    middle_of,
+    record,
+)
 
 
 def cancel_leaves_the_scene_as_it_was(driver: Driver) -> None:
@@ -31,13 +39,13 @@ def a_saved_scene_brings_everything_back(driver: Driver) -> None:
     load(driver, enlarge_mm=3)
     name = measure(driver).GetName()
     driver.click(driver.ui.ventricleButton)
-    driver.click_in_slice(middle_of(Part.THIRD))
+    driver.click_in_slice(middle_of(driver, Part.THIRD))
     driver.click(driver.ui.ventricleButton)
     driver.ui.alphaSlider.value = 0.4
     driver.settle()
     line, horns = driver.panel.state.case.find("frontal_horns"), caliper(driver, "frontal_horns")
     write_points(line, np.array([horns.start_lps, horns.end_lps + np.array([5, 0, 0])]))
-    erase_in_segment_editor(driver, Part.FOURTH)
+    erase_in_segment_editor(driver, lowest_ventricle(driver)[0])
     shown = driver.panel.results.volumes.text, driver.panel.results.indices.text
     driver.save_close_and_load()
     assert driver.ui.scanSelector.currentNode().GetName() == name

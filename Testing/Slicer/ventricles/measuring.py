@@ -8,7 +8,7 @@ from neuroct.scene.segmentations import counts_and_centres, segment_id
 from neuroct.segments import VENTRICLES
 from neuroct.ventricles import Part, Stage
 from Testing.Slicer.driver import Driver, cell, node_ids, number
-from Testing.Slicer.ventricles.steps import load, measure, middle_of, phantom, record
+from Testing.Slicer.ventricles.steps import load, lowest_ventricle, measure, middle_of, phantom, record
 
 
 def disabled_buttons_say_why(driver: Driver) -> None:
@@ -56,8 +56,8 @@ def the_histogram_follows_the_slice(driver: Driver) -> None:
     assert len(names) == 7
     assert {"Histogram", "Sum", "Partial volume", "Threshold"} < set(names)
     dark_pixels = []
-    for part in (Part.LEFT_LATERAL, Part.FOURTH):
-        centre_slices(middle_of(part))
+    for part in (Part.LEFT_LATERAL, lowest_ventricle(driver)[0]):
+        centre_slices(middle_of(driver, part))
         driver.settle()
         hu, counts = (
             slicer.util.arrayFromTableColumn(driver.panel.state.case.find("histogram_table"), name)

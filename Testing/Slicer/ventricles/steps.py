@@ -22,6 +22,8 @@ def phantom(enlarge_mm: float = 0.0) -> HeadPhantom:
 
 
 def load(driver: Driver, enlarge_mm: float = 0.0) -> Any:
+    if driver.series and not enlarge_mm:
+        return driver.load_dicom(driver.series)
     return driver.show(add_volume(slicer.mrmlScene, f"Head {enlarge_mm:g}", phantom(enlarge_mm).scan))
 
 
@@ -36,10 +38,17 @@ def record(driver: Driver) -> dict[str, Any]:
     return driver.panel.logic.record(driver.panel.state.scan)
 
 
-def middle_of(part: Part) -> np.ndarray:
-    """The voxel of a ventricle that is nearest its centre."""
-    points = phantom().labels.index_to_lps(np.argwhere(phantom().labels.voxels == part))
+def middle_of(driver: Driver, part: Part) -> np.ndarray:
+    """The voxel of a ventricle that is nearest its centre. Of a real head, the segments have to say where that is."""
+    labels = edits.snapshot(driver.panel.state.case).volume if driver.series else phantom().labels
+    points = labels.index_to_lps(np.argwhere(labels.voxels == part))
     return points[np.linalg.norm(points - points.mean(axis=0), axis=1).argmin()]
+
+
+def lowest_ventricle(driver: Driver) -> tuple[Part, str]:
+    """With the name of its row. In a real head, blood may fill the fourth."""
+    has_fourth = not driver.series or record(driver)["mask_volume_ml"]["fourth"] > 0
+    return (Part.FOURTH, "Fourth ventricle") if has_fourth else (Part.THIRD, "Third ventricle")
 
 
 def caliper(driver: Driver, role: str) -> Caliper:
@@ -53,12 +62,12 @@ def label_at(driver: Driver, point_lps: np.ndarray) -> int:
     return int(labels.sample(point_lps, order=0))
 
 
-def erase_in_segment_editor(driver: Driver, part: Part) -> None:
+def erase_in_segment_editor(driver: Driver, label: int) -> None:
     """Press Edit, clear a segment with the editor's own effect, and come back."""
     driver.click(driver.ui.editButton)
     assert slicer.util.selectedModule() == "SegmentEditor"
     editor = slicer.util.getModuleWidget("SegmentEditor").editor
-    editor.setCurrentSegmentID(segment_id(part))
+    editor.setCurrentSegmentID(segment_id(label))
     editor.setActiveEffectByName("Logical operators")
     editor.activeEffect().setParameter("Operation", "CLEAR")
     editor.activeEffect().self().onApply()
