@@ -36,7 +36,7 @@ class VentriclePVEWidget(CasePanel[VentriclePVELogic, State]):
 
     def default_hint(self, state: State) -> str:
         if not state.record:
-            return state.no_scan or _("Nothing has been measured in this scan yet.")
+            return state.no_scan or _("Press Apply to measure the ventricles. It needs no click.")
         advice = _("Scroll through the outline before you rely on it. Click a row to see it; calipers can be dragged.")
         all_ours = all(map(is_ours, state.case.find("segmentation").GetSegmentation().GetSegmentIDs()))
         return " ".join(

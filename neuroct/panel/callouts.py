@@ -12,6 +12,7 @@ from vtkmodules.vtkRenderingAnnotation import vtkLeaderActor2D
 from vtkmodules.vtkRenderingCore import vtkTextActor
 
 from neuroct.scene.frames import lps_to_ras
+from neuroct.scene.markups import LABEL_BACKING
 from neuroct.segments import Colour
 
 _NEAR_SLICE_MM = 0.5  # as far as a slice view shows a markup's point
@@ -127,7 +128,7 @@ def _text(callout: Callout, font_size: int) -> vtkTextActor:
     look = text.GetTextProperty()
     look.SetFontSize(font_size)
     look.SetColor(callout.colour)
-    look.SetBackgroundOpacity(0.7)
+    look.SetBackgroundOpacity(LABEL_BACKING)
     look.SetVerticalJustificationToCentered()
     return text
 

@@ -11,6 +11,7 @@ from neuroct.segments import Colour
 
 # Far below what a hand can do, and far above what saving a scene rounds away.
 _MOVED_MM = 1e-3
+LABEL_BACKING = 0.7  # the opacity of the black behind a text
 
 
 def read_points(node: Any) -> np.ndarray:
@@ -71,10 +72,12 @@ def read_box_corners(roi_node: Any) -> np.ndarray:
 
 
 def style_markups(node: Any, colour: Colour, *, glyph_scale: float = 2.0, text_scale: float = 2.5) -> None:
-    """One colour whether or not a point is selected, and no label on each point."""
+    """One colour whether or not a point is selected, and no label on each point. Text is backed, to read on bone."""
     with slicer.util.NodeModify(node.GetDisplayNode()) as display:
         display.SetColor(colour)
         display.SetSelectedColor(colour)
         display.SetGlyphScale(glyph_scale)
         display.SetTextScale(text_scale)
         display.SetPointLabelsVisibility(False)
+        display.GetTextProperty().SetBackgroundOpacity(LABEL_BACKING)
+        display.GetTextProperty().ShadowOff()

@@ -45,11 +45,10 @@ class Results(VentricleSection):
         self.warnings.show(state.warnings)
         self._index_warnings.show(state.warnings)
         values = rows.ventricle_rows(state.record) if state.record else []
-        name = _(" (* edited)") if any(row.edited for row in values) else ""
         volumes = [self._row(row, self._voxel_volume(row)) for row in values if row.key not in ROLES_OF_INDEX]
-        self.volumes.show((_("Volume") + name, _("Value"), _("90 % interval"), _("Voxels")), volumes)
+        self.volumes.show((_heading(_("Volume"), volumes), _("Value"), _("90 % interval"), _("Voxels")), volumes)
         indices = [self._row(row) for row in values if row.key in ROLES_OF_INDEX]
-        self.indices.show((_("Index") + name, _("Value"), _("90 % interval")), indices)
+        self.indices.show((_heading(_("Index"), indices), _("Value"), _("90 % interval")), indices)
         limits = (f"{_label(row)}: {row.quantity.limit}." for row in values if row.quantity.limit)
         self.ui.limitsLabel.text = "\n".join(limits)
         no_frame = unless(state.record and "frame" in state.record, _("This result has no commissures. Press Apply."))
@@ -91,6 +90,10 @@ class Results(VentricleSection):
 
     def _toggle_frame(self) -> None:
         (views.show_head_frame if self.ui.frameButton.checked else views.show_scan_slices)(self.state.case)
+
+
+def _heading(name: str, table: list[Row]) -> str:
+    return name + (_(" (* edited)") if any(row.cells[0].endswith("*") for row in table) else "")
 
 
 def _label(row: rows.Row) -> str:
