@@ -35,6 +35,8 @@ def draw_handles(case: Case, points_lps: np.ndarray) -> None:
     if not (handles := case.find(HANDLES)):
         handles = case.ensure(HANDLES, "vtkMRMLMarkupsFiducialNode", "Handles")
         _style(handles, HANDLE_COLOUR, glyph_scale=3.5)
+        display = handles.GetDisplayNode()
+        display.SetSnapMode(display.SnapModeUnconstrained)  # or one would leap to whichever artery is in front
         handles.SetLocked(False)
     write_points(handles, points_lps)
 

@@ -10,6 +10,7 @@ from AneurysmSegmentationLib.sections.agreement import Agreement
 from AneurysmSegmentationLib.sections.classifier import Classifier
 from AneurysmSegmentationLib.sections.coils import Coils
 from AneurysmSegmentationLib.sections.corrections import Corrections
+from AneurysmSegmentationLib.sections.cutaway import Cutaway
 from AneurysmSegmentationLib.sections.finding import Finding
 from AneurysmSegmentationLib.sections.follow_up import FollowUp
 from AneurysmSegmentationLib.sections.location import Location
@@ -37,9 +38,9 @@ class AneurysmSegmentationWidget(CasePanel[AneurysmSegmentationLogic, State]):
         self.classifier, self.rendering, self.views = map(self.add, (Classifier, Rendering, Views))
         self.location, self.planning, self.finding = map(self.add, (Location, Planning, Finding))
         self.method, self.coils, self.follow_up, self.agreement = map(self.add, (Method, Coils, FollowUp, Agreement))
+        self.cutaway: Cutaway = self.add(Cutaway)
         self.export = self.add(Export, "aneurysms", self.follow_up.comparing)
         self.ui.steps.connect("currentChanged(int)", self.request_refresh)
-        self.ui.blindCheckBox.connect("toggled(bool)", self.export.summary.setHidden)
         scene = slicer.mrmlScene
         self.addObserver(
             scene, scene.EndCloseEvent, lambda *_arguments: self.ui.steps.setCurrentWidget(self.ui.measureTab)
@@ -48,9 +49,11 @@ class AneurysmSegmentationWidget(CasePanel[AneurysmSegmentationLogic, State]):
     def exit(self) -> None:
         super().exit()
         self.planning.put_away()
+        self.cutaway.forget()
 
     def cleanup(self) -> None:
         self.planning.callouts.show(())
+        self.cutaway.forget()
         super().cleanup()
 
     def read_state(self, common: PanelState) -> State:
@@ -68,6 +71,8 @@ class AneurysmSegmentationWidget(CasePanel[AneurysmSegmentationLogic, State]):
             return _("Load a CT angiogram. There is a phantom to try in Sample Data, under NeuroCT.")
         if state.entry and state.entry["volume_mm3"] is None:
             return _("No sac was found here. If there is one, set its neck with the plane.")
+        if state.sacs and state.blinded:
+            return _("The automatic values are hidden. Pin your own under Measure, and add them under Research.")
         if state.sacs:
             return _("Check the outline and the neck before you rely on the values. Caliper ends can be dragged.")
         return _("Press Click an aneurysm and click one in the slices or in 3D, or let Find aneurysms search.")

@@ -62,6 +62,7 @@ class Actions:
         self, button: qt.QAbstractButton, role: str, ensure: Callable[[], Any], *, many: bool = True
     ) -> PlaceButton:
         """Make a button place points in the markups node of that role, which `ensure` creates."""
+        button.clicked.connect(lambda: self.message.clear())  # a refusal of the last try is no news of this one
         self.place_buttons.append(PlaceButton(button, role, ensure, many=many))
         return self.place_buttons[-1]
 

@@ -20,7 +20,8 @@ from neuroct.scene.task import Task
 class CasePanel(ScriptedLoadableModuleWidget, VTKObservationMixin, Generic[Logic, State]):
     """A panel that shows the case of the chosen scan. The scene holds all state.
 
-    The module's `.ui` file has a `scanSelector`, an empty `jobArea`, a `messageLabel` and a `hintLabel`.
+    The module's `.ui` file has a `scanSelector`, an empty `jobArea`, a `hintLabel`, and a `messageLabel`, which
+    comes last so that no button moves when it shows.
     """
 
     logic_class: ClassVar[type]

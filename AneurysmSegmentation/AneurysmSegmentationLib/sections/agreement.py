@@ -28,6 +28,8 @@ class Agreement(AneurysmSection):
 
     def draw(self, state: State) -> None:
         ui = self.ui
+        for step in (ui.planTab, ui.compareTab, ui.reportTab):  # they would give the automatic values away
+            ui.steps.setTabEnabled(ui.steps.indexOf(step), not ui.blindCheckBox.checked)
         if ui.caseLineEdit.text != (name := state.sac.study_case if state.number else ""):
             ui.caseLineEdit.text = name
             self.news.clear()

@@ -45,7 +45,7 @@ class Corrections(AneurysmSection):
             hint = _("Drag the curve's points along the wall. Press Curve again when done.")
         else:
             hint = _("Drag the arrow to shift the plane, and the rings to tilt it. Press Plane again when done.")
-        caution = _("The calipers that you pinned do not follow the neck until you reset them.")
+        caution = _("Pinned calipers stay until reset.")
         return f"{hint} {caution}" if self.state.sac.pinned else hint
 
     def draw(self, state: State) -> None:
@@ -65,6 +65,8 @@ class Corrections(AneurysmSection):
         """Take in a new line once it has both its ends, or drop it once the user has given up on it."""
         state, view = self.state, view_named(self.actions.observers.last_view)
         display.set_editing(state.case, False)
+        if state.neck_tool and self.ui.steps.currentWidget() != self.ui.measureTab:  # its button is out of sight
+            display.select(state.case, state.sac, None)
         for key, button in self._pin_buttons.items():
             line = state.case.find(_role(key))
             if not line or (len(ends_lps := read_points(line)) < 2 and button.placing):

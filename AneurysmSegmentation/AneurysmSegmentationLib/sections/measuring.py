@@ -19,9 +19,7 @@ from neuroct.scene.markups import same_points
 class Measuring(AneurysmSection):
     def connect(self) -> None:
         ui, actions = self.ui, self.actions
-        self._click = actions.place_button(
-            ui.clickButton, "clicks", lambda: self.logic.clicks(self.state.scan), many=False
-        )
+        self._click = actions.place_button(ui.clickButton, "clicks", self._prepare_click, many=False)
         actions.bind_key("A", ui.clickButton)
         actions.on_click(ui.measureButton, self._measure_again)
         actions.on_click(ui.removeButton, self._remove)
@@ -56,6 +54,10 @@ class Measuring(AneurysmSection):
             )
         task = self.logic.measure(state.scan, discard_edits=discard_edits)
         self.actions.start(task, done, partial(self._take_back, new_clicks[-1]) if new_clicks else None)
+
+    def _prepare_click(self) -> Any:
+        rendering.choose_window(self.state.scan)
+        return self.logic.clicks(self.state.scan)
 
     def _has_work(self) -> bool:
         return bool(self.state.record) or not Inputs.of(self.state.case).is_empty

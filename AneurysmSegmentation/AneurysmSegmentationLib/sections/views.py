@@ -73,7 +73,7 @@ def present(case: Case) -> None:
 
 def present_entry(entry: Record) -> None:
     look_at(entry)
-    zoom_slices(_SLICE_VIEW_IN_RADII * _ball(entry)[1])
+    zoom_slices(_SLICE_VIEW_IN_RADII * ball(entry)[1])
     centre_slices(entry["centre_lps"])
 
 
@@ -86,7 +86,7 @@ def frame(node: Any) -> None:
 
 def look_at(entry: Record, view: View | None = None) -> None:
     """By default, in the view that shows the aneurysm's neck best."""
-    view, (centre_lps, radius_mm) = view or view_of(entry["neck_view"]) or camera_view(), _ball(entry)
+    view, (centre_lps, radius_mm) = view or view_of(entry["neck_view"]) or camera_view(), ball(entry)
     aim_camera(centre_lps, view.direction_lps, view.up_lps, radius_mm)
 
 
@@ -107,7 +107,7 @@ def view_named(name: str | None) -> View:
     return View(ras_to_lps(direction), ras_to_lps(up / np.linalg.norm(up)))
 
 
-def _ball(entry: Record) -> tuple[np.ndarray, float]:
+def ball(entry: Record) -> tuple[np.ndarray, float]:
     """Around the aneurysm and a little of its artery."""
     # The width lies across the middle of the sac, whereas a pinned caliper may lie anywhere.
     width = entry["calipers"].get("width_mm") if "width_mm" not in entry["edited"] else None

@@ -1,7 +1,11 @@
 """Calipers, the neck, and Segment Editor."""
 
 import numpy as np
+import qt
+import slicer
+from vtkmodules.vtkRenderingCore import vtkCellPicker
 
+from AneurysmSegmentationLib.sample import SACS_LPS, WIDTHS_MM
 from AneurysmSegmentationLib.sections.views import camera_view
 from neuroct.panel.views import aim_camera
 from neuroct.scene.markups import read_points
@@ -47,6 +51,34 @@ def giving_up_a_pin_halfway_keeps_the_caliper(driver: Driver) -> None:
     driver.click(driver.ui.pinNeckButton)
     assert driver.panel.results.values.text == automatic
     assert node(driver, "neck_mm").GetDisplayVisibility()
+
+
+def a_refused_pin_moves_no_button_and_is_forgotten_with_the_next(driver: Driver) -> None:
+    measure(driver)
+    look_from_the_front(driver)
+    button, message = driver.ui.pinWidthButton, driver.panel.actions.message
+    place = button.mapTo(driver.panel.parent, qt.QPoint(0, 0))
+    driver.click(button)
+    click_in_3d(driver, (0, -3.5, 0))
+    click_in_3d(driver, (-8, -1, -5.4))
+    assert "does not lie on this aneurysm" in message.sentences[0]
+    assert button.mapTo(driver.panel.parent, qt.QPoint(0, 0)) == place
+    pin_width(driver)
+    assert (message.sentences, source(driver, "Width")) == ((), "edited")
+
+
+def vessels_in_front_of_the_sac_are_cut_away_until_the_view_is_zoomed_out(driver: Driver) -> None:
+    """The second sac, which is not clicked, is part of the vessels."""
+    measure(driver)
+    driver.click(driver.ui.allVesselsCheckBox)
+    view = slicer.app.layoutManager().threeDWidget(0).threeDView()
+    renderer, picker = view.renderWindow().GetRenderers().GetFirstRenderer(), vtkCellPicker()
+    for radius_mm, nearest_mm in ((8, SAC_RADIUS_MM), (30, np.linalg.norm(SACS_LPS[1]) + WIDTHS_MM[1] / 2)):
+        aim_camera(SACS_LPS[0], -SACS_LPS[1], (0, 0, 1), radius_mm)
+        driver.settle()
+        view.forceRender()
+        assert picker.Pick(*renderer.GetCenter(), 0, renderer)
+        assert abs(np.linalg.norm(picker.GetPickPosition()) - nearest_mm) < 0.5, picker.GetPickPosition()
 
 
 def the_table_follows_a_dragged_end_that_sticks_to_the_wall(driver: Driver) -> None:
@@ -131,6 +163,8 @@ def an_edit_in_segment_editor_is_measured_and_kept(driver: Driver) -> None:
 SCENARIOS = (
     a_caliper_is_pinned_in_3d_with_both_lengths_and_its_view,
     giving_up_a_pin_halfway_keeps_the_caliper,
+    a_refused_pin_moves_no_button_and_is_forgotten_with_the_next,
+    vessels_in_front_of_the_sac_are_cut_away_until_the_view_is_zoomed_out,
     the_table_follows_a_dragged_end_that_sticks_to_the_wall,
     everything_follows_the_neck_plane,
     everything_follows_the_neck_curve,

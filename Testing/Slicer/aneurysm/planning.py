@@ -40,6 +40,7 @@ def each_length_is_drawn_where_it_was_taken_and_exported_as_shown(driver: Driver
     assert not case.find("plan_Proximal")
     cut_plane_at(driver, 2.5)
     driver.open_tab_of(driver.ui.planTable)
+    assert not driver.ui.planeButton.checked
     assert _value(driver, "Greatest dome width") < WIDTHS_MM[0] - 1
     assert _value(driver, NECK) != neck_mm
     driver.move_scan((0, 0, 20))

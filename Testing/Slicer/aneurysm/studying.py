@@ -49,6 +49,7 @@ def a_blinded_rater_sees_only_what_they_have_pinned(driver: Driver) -> None:
     assert not any(node(driver, part).GetDisplayVisibility() for part in ("width_mm", "neck_curve"))
     pin_width(driver)
     assert re.findall(r"(\w+)\t[\d.]+ mm", results.values.text) == ["Width"]
+    assert not any(control.enabled for control in (driver.panel.export.copy_button, driver.panel.follow_up.selector))
     driver.click(driver.ui.blindCheckBox)
     assert node(driver, "depth_mm").GetDisplayVisibility()
 
