@@ -40,10 +40,11 @@ def thread_count() -> int:
 
 def map_in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """The results in the items' order. The first error is raised, and items that have not begun are dropped."""
-    if (count := thread_count()) == 1:
-        return list(map(function, items))
+    jobs = list(items)
+    if len(jobs) < 2 or (count := thread_count()) == 1:
+        return list(map(function, jobs))
     with ThreadPoolExecutor(count, WORKER) as pool:
-        return list(pool.map(function, items))
+        return list(pool.map(function, jobs))
 
 
 def side_by_side(*jobs: Callable[[], Any]) -> list[Any]:

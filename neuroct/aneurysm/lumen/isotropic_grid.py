@@ -6,7 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from neuroct.aneurysm.lumen.normalisation import Background
-from neuroct.numerics.filters import apply_each, gaussian_matrix, spline_matrix
+from neuroct.numerics.filters import apply_along, gaussian_matrix, spline_matrix
+from neuroct.numerics.slabs import slabs
+from neuroct.numerics.threads import map_in_threads
 from neuroct.volume import Box, Volume
 
 SPACING_RANGE_MM = (0.35, 0.55)  # finer adds time and no accuracy; coarser cannot carry the features
@@ -48,11 +50,16 @@ class IsotropicGrid:
                 matrix = matrix @ gaussian_matrix(stop - start, spacing_mm, 0.4 * self.step_mm)
             source.append(slice(start, stop))
             matrices.append(matrix)
-        values = self.scan.voxels[tuple(source)]
-        heights = np.subtract(values, self.background.level, dtype=np.float32, order="C")
-        if self.background.mask_value is not None:
-            heights[values == self.background.mask_value] = 0
-        return self.whole.crop(box).with_voxels(apply_each(matrices, heights))
+        values, (of_slices, of_rows, of_columns) = self.scan.voxels[tuple(source)], matrices
+
+        def in_plane(slab: slice) -> np.ndarray:
+            heights = np.subtract(values[slab], self.background.level, dtype=np.float32, order="C")
+            if self.background.mask_value is not None:
+                heights[values[slab] == self.background.mask_value] = 0
+            return apply_along(of_columns, apply_along(of_rows, heights, 1), 2)
+
+        planes = np.concatenate(map_in_threads(in_plane, slabs(values.shape)))
+        return self.whole.crop(box).with_voxels(apply_along(of_slices, planes, 0))
 
     def padded_region(self, box: Box, margin: int) -> Volume:
         """With so many more voxels on every side. Beyond the scan, they repeat its edge."""
