@@ -12,7 +12,7 @@ from neuroct.aneurysm.sac.morphometry import (
     shape_values,
     volume_mm3,
 )
-from neuroct.aneurysm.sac.parent import artery_calipers, caliper_across, cap_hub
+from neuroct.aneurysm.sac.parent import artery_calipers, caliper_across, cap_hub, usual_node
 from neuroct.aneurysm.sac.quality import FUSIFORM, NO_SAC, dome_warnings
 from neuroct.aneurysm.sac.result import Aneurysm, Search
 from neuroct.aneurysm.sac.uncertainty import intervals
@@ -69,8 +69,7 @@ def normal_vessel(search: Search) -> Aneurysm:
     patch, centre_lps = search.cut.patch, search.cut.seed.inside_lps
     distances = patch.medial_distances(centre_lps)
     around = np.flatnonzero(distances <= distances.min() + 0.5)
-    node = around[np.argsort(patch.spheres.radii_mm[around])[len(around) * 3 // 4]]
-    calipers = {"parent_diameter_mm": caliper_across(patch, node)}
+    calipers = {"parent_diameter_mm": caliper_across(patch, usual_node(patch, around))}
     values = _in_order(_lengths(calipers))
     return Aneurysm(
         centre_lps, None, None, values, calipers, reasons=_reasons(values, NO_SAC), warnings=(NO_SAC,), search=search

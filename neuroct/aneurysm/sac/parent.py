@@ -33,18 +33,22 @@ def artery_calipers(
         for way in (slice(nearest, None, -1), slice(nearest, None)):
             if len(arm := nodes[way][usable[way]]):
                 is_alike = spheres.radii_mm < SWOLLEN * spheres.radii_mm[arm[-1]]  # and so no second sac
-                node = _usual_node(patch, arm[-1], (pieces == pieces[arm[-1]]) & is_alike, away_mm)
+                stretch = _stretch_at(patch, arm[-1], (pieces == pieces[arm[-1]]) & is_alike, away_mm)
+                node = usual_node(patch, stretch)
                 calipers[node] = caliper_across(patch, node)  # centerlines share their trunk
     return sorted(calipers.values(), key=lambda caliper: -caliper.length_mm)
 
 
-def _usual_node(patch: SurfacePatch, node: int, piece: np.ndarray, away_mm: np.ndarray) -> int:
-    """On the stretch that is nearest to the node. Branches that touch at the neck have parted by then."""
+def _stretch_at(patch: SurfacePatch, node: int, piece: np.ndarray, away_mm: np.ndarray) -> np.ndarray:
+    """The stretch of the piece that is nearest to the node. Branches that touch at the neck have parted by then."""
     stretches = patch.graph.groups_of(piece & (away_mm >= min(STRETCH_MM[0], np.median(away_mm[piece]))))
     gaps_mm = lengths(patch.spheres.centres_lps - patch.spheres.centres_lps[node])
-    stretch = min(stretches, key=lambda nodes: gaps_mm[nodes].min())
-    by_size = stretch[np.argsort(patch.spheres.radii_mm[stretch])]
-    return int(by_size[len(stretch) * 3 // 4])  # the sharp sides of an oval section have small spheres
+    return min(stretches, key=lambda nodes: gaps_mm[nodes].min())
+
+
+def usual_node(patch: SurfacePatch, nodes: np.ndarray) -> int:
+    """At the upper quartile of their spheres, since the sharp sides of an oval section have small ones."""
+    return int(nodes[np.argsort(patch.spheres.radii_mm[nodes])[len(nodes) * 3 // 4]])
 
 
 def cap_hub(neck: Neck, arteries: Arteries) -> np.ndarray:
