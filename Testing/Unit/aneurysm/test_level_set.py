@@ -60,8 +60,18 @@ def test_the_blur_is_read_from_the_wall_along_each_axis():
 
 def test_deconvolution_restores_the_size_that_the_half_maximum_loses():
     ball = blurred_ball(1.6, 0.6)
-    backbone = Backbone(np.zeros((1, 3)), np.ones(1), np.zeros((1, 3)), np.full(3, 0.6))
+    backbone = Backbone(np.zeros((1, 3)), np.ones(1), np.zeros((1, 3)), np.zeros(1, bool), np.full(3, 0.6))
     log_odds, unsharpened = (deconvolve(ball, backbone, steps).lumen for steps in (ALL_STEPS, 0))
     assert radii_mm(GRID.with_voxels(-unsharpened)).mean() < 1.4
     assert radii_mm(GRID.with_voxels(0.5 - ball.voxels)).mean() < 1.4
     assert radii_mm(GRID.with_voxels(-log_odds)).mean() == pytest.approx(1.6, abs=0.08)
+
+
+@pytest.mark.parametrize(
+    ("bone_log_odds", "is_marked", "has_core"), [(-8, False, True), (0, False, False), (0, True, True)]
+)
+def test_a_path_along_bone_gets_a_core_only_where_the_user_marked_it(bone_log_odds, is_marked, has_core):
+    core_lps = np.linspace([-3, 0, 0], [3, 0, 0], 30)
+    backbone = Backbone(core_lps, np.full(30, 0.4), core_lps, np.full(30, is_marked), np.full(3, 0.6))
+    phi = backbone.with_core(GRID.with_voxels(ONES), bone_log_odds * ONES)
+    assert list(phi.sample(core_lps) < 0) == [has_core] * 30

@@ -75,7 +75,10 @@ class Arteries:
         is_marked = np.isposinf(points.log_odds[edges]).any(axis=1)
         chosen = (along >= ALONG_TUBE * np.linalg.norm(stops - starts, axis=1)) & is_sure | is_marked
         core_lps = np.linspace(starts[chosen], stops[chosen], CORE_SAMPLES).reshape(-1, 3)
-        return Backbone(points.points_lps[self.spheres], points.radii_mm[self.spheres], core_lps, blur_mm)
+        spheres = points[self.spheres]
+        return Backbone(
+            spheres.points_lps, spheres.radii_mm, core_lps, np.tile(is_marked[chosen], CORE_SAMPLES), blur_mm
+        )
 
     def image(self, angiogram: Angiogram, box: Box) -> Volume:
         """A box of the fine grid, with soft tissue at 0 and the lumen at 1."""

@@ -1,6 +1,6 @@
 """What the traced arteries tell the segmentation: where the lumen surely is, and how blurred its wall."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -9,15 +9,20 @@ from neuroct.volume import Volume
 
 CORE_MM = 0.5
 REACH_MM = 6.0
+BONY_LOG_ODDS = -3.0  # on the centerline of an artery they are near -8, even in a bony canal
 
 
 @dataclass(frozen=True, eq=False)
 class Backbone:
-    """Inscribed spheres; points close together on the centerlines; and the point spread's sigma along each axis."""
+    """Inscribed spheres; points close together on the centerlines; and the point spread's sigma along each axis.
+
+    `is_marked` says which points of the core the user's vessel points have made.
+    """
 
     centres_lps: np.ndarray
     radii_mm: np.ndarray
     core_lps: np.ndarray
+    is_marked: np.ndarray
     blur_mm: np.ndarray
 
     def near(self, grid: Volume) -> "Backbone":
@@ -28,13 +33,17 @@ class Backbone:
             return ((indices > -margin) & (indices < grid.shape + margin)).all(axis=1)
 
         spheres, core = within(self.centres_lps, REACH_MM / 2), within(self.core_lps, 2 * CORE_MM)
-        return replace(
-            self, centres_lps=self.centres_lps[spheres], radii_mm=self.radii_mm[spheres], core_lps=self.core_lps[core]
+        return Backbone(
+            self.centres_lps[spheres], self.radii_mm[spheres], self.core_lps[core], self.is_marked[core], self.blur_mm
         )
 
-    def with_core(self, phi: Volume) -> Volume:
-        """Blur leaves a thin artery less than half of its brightness, and the wall then vanishes. Its core stays."""
-        indices = phi.lps_to_index(self.core_lps)
+    def with_core(self, phi: Volume, bone_log_odds: np.ndarray) -> Volume:
+        """Blur leaves a thin artery less than half of its brightness, and the wall then vanishes. Its core stays.
+
+        A path along the rim of a thin bone gets none, as it would tie that bone to the artery.
+        """
+        in_bone = phi.with_voxels(bone_log_odds).sample(self.core_lps) > BONY_LOG_ODDS
+        indices = phi.lps_to_index(self.core_lps[self.is_marked | ~in_bone])
         around = np.rint(indices).astype(int)[:, None] + np.argwhere(np.ones((5, 5, 5))) - 2
         distances_mm = np.linalg.norm((around - indices[:, None]) * phi.spacing_mm, axis=2)
         chosen = ((around >= 0) & (around < phi.shape)).all(axis=2) & (distances_mm < 2 * CORE_MM)

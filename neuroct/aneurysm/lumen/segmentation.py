@@ -34,4 +34,4 @@ def segment_lumen(image: Volume, backbone: Backbone, model: TissueModel) -> Lume
     posteriors = diffuse(posteriors, image, voxels, parameters.diffusion_steps)  # section 2.2
     probabilities = with_prior(posteriors, voxels, prior)  # equation 2
     phi = evolve_level_set(image, probabilities[Tissue.VESSEL], parameters)  # equation 3
-    return Lumen(backbone.with_core(phi), probabilities)
+    return Lumen(backbone.with_core(phi, prior.bone), probabilities)
