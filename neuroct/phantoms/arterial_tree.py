@@ -6,16 +6,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from neuroct.numerics.filters import blur
-from neuroct.phantoms.solids import (
-    FAR_OUTSIDE_MM,
-    balls,
-    direction,
-    height_mm,
-    offsets_mm,
-    smooth_noise,
-    smooth_union,
-    unit,
-)
+from neuroct.numerics.vectors import unit
+from neuroct.phantoms.solids import FAR_OUTSIDE_MM, balls, direction, height_mm, offsets_mm, smooth_noise, smooth_union
 from neuroct.volume import Volume
 
 THINNEST_MM, MOST_BRANCHES = 0.28, 10

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from neuroct.numerics.filters import apply_each, spline_matrix
+from neuroct.numerics.vectors import unit
 from neuroct.volume import Volume
 
 FINE_MM = 0.25
@@ -63,10 +64,6 @@ def smooth_noise(grid: Volume, grain_mm: float, rng: np.random.Generator) -> np.
 
 def direction(rng: np.random.Generator) -> np.ndarray:
     return unit(rng.standard_normal(3))
-
-
-def unit(vector: np.ndarray) -> np.ndarray:
-    return vector / (vector @ vector + 1e-18) ** 0.5
 
 
 def share_inside(depth_mm: np.ndarray, grid: Volume) -> np.ndarray:
