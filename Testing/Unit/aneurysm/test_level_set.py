@@ -55,12 +55,12 @@ def blurred_ball(radius_mm, sigma_mm):
 def test_the_blur_is_read_from_the_wall_along_each_axis():
     sigma_mm = np.array([0.7, 0.35, 0.45])
     ball, with_voxel_mm = blurred_ball(4.0, sigma_mm), np.sqrt(sigma_mm**2 + GRID.spacing_mm**2 / 12)
-    np.testing.assert_allclose(point_spread_mm([ball], np.zeros((1, 3)), np.array([4.0])), with_voxel_mm, atol=0.04)
+    np.testing.assert_allclose(point_spread_mm(ball, np.zeros((1, 3)), np.array([4.0])), with_voxel_mm, atol=0.04)
 
 
 def test_deconvolution_restores_the_size_that_the_half_maximum_loses():
     ball = blurred_ball(1.6, 0.6)
-    backbone = Backbone(np.zeros((1, 3)), np.ones(1), np.zeros((1, 3)), np.zeros(1, bool), np.full(3, 0.6))
+    backbone = Backbone(np.zeros((1, 3)), np.ones(1), np.zeros((1, 3)), np.zeros(1, bool))
     log_odds, unsharpened = (deconvolve(ball, backbone, steps).lumen for steps in (ALL_STEPS, 0))
     assert radii_mm(GRID.with_voxels(-unsharpened)).mean() < 1.4
     assert radii_mm(GRID.with_voxels(0.5 - ball.voxels)).mean() < 1.4
@@ -72,6 +72,6 @@ def test_deconvolution_restores_the_size_that_the_half_maximum_loses():
 )
 def test_a_path_along_bone_gets_a_core_only_where_the_user_marked_it(bone_log_odds, is_marked, has_core):
     core_lps = np.linspace([-3, 0, 0], [3, 0, 0], 30)
-    backbone = Backbone(core_lps, np.full(30, 0.4), core_lps, np.full(30, is_marked), np.full(3, 0.6))
+    backbone = Backbone(core_lps, np.full(30, 0.4), core_lps, np.full(30, is_marked))
     phi = backbone.with_core(GRID.with_voxels(ONES), bone_log_odds * ONES)
     assert list(phi.sample(core_lps) < 0) == [has_core] * 30

@@ -114,7 +114,7 @@ def segment_clicked(
     region_lps = np.vstack([_around(seeds_lps[1], reach_mm, scan), _around(sac_lps, MARGIN_MM, scan)])
     arteries = replace(clicked.arteries, level=clicked.arteries.level.as_at(seeds_lps[1]))
     image = arteries.image(angiogram, angiogram.fine.aligned_box(region_lps, 0))
-    backbone = arteries.backbone(arteries.blur_in([image])).near(image)
+    backbone = arteries.backbone().near(image)
     if clicked.seeds.log_odds[1] > LONE_LOG_ODDS:  # a sure sac that no centerline reaches must not pass for bone
         centres_lps = np.vstack([backbone.centres_lps, seeds_lps[1]])
         backbone = replace(
@@ -125,7 +125,7 @@ def segment_clicked(
     if phi.voxels.min() >= 0:
         raise InputError(_refusal(angiogram, clicked.click_lps, model))
     mask, lumen_hu = angiogram.mask_of(phi, backbone.core_lps), angiogram.background.level + arteries.level.usual
-    return ClickedLumen(angiogram, clicked, replace(lumen, phi=phi), mask, lumen_hu, backbone.blur_mm)
+    return ClickedLumen(angiogram, clicked, replace(lumen, phi=phi), mask, lumen_hu, arteries.blur_in(image))
 
 
 def _traced(

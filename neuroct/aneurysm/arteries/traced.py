@@ -65,7 +65,7 @@ class Arteries:
         pieces = replace(self.centerlines, edges=rows[touching]).pieces
         return np.isin(pieces, pieces[on_line])
 
-    def backbone(self, blur_mm: np.ndarray) -> Backbone:
+    def backbone(self) -> Backbone:
         """Only a sure artery gets a core: no short spur, and no step sideways to another vessel that touches it."""
         points, edges = self.centerlines.points, _without_spurs(self.centerlines).edges
         starts, stops = points.points_lps[edges.T]
@@ -76,18 +76,16 @@ class Arteries:
         chosen = (along >= ALONG_TUBE * np.linalg.norm(stops - starts, axis=1)) & is_sure | is_marked
         core_lps = np.linspace(starts[chosen], stops[chosen], CORE_SAMPLES).reshape(-1, 3)
         spheres = points[self.spheres]
-        return Backbone(
-            spheres.points_lps, spheres.radii_mm, core_lps, np.tile(is_marked[chosen], CORE_SAMPLES), blur_mm
-        )
+        return Backbone(spheres.points_lps, spheres.radii_mm, core_lps, np.tile(is_marked[chosen], CORE_SAMPLES))
 
     def image(self, angiogram: Angiogram, box: Box) -> Volume:
         """A box of the fine grid, with soft tissue at 0 and the lumen at 1."""
         return self.level.normalise(angiogram.fine.region(box))
 
-    def blur_in(self, images: list[Volume]) -> np.ndarray:
+    def blur_in(self, image: Volume) -> np.ndarray:
         """The point spread at the walls of the thick arteries."""
         thick = self.centerlines.points[self.spheres & (self.centerlines.points.radii_mm > THICK_MM)]
-        return point_spread_mm(images, thick.points_lps, thick.radii_mm)
+        return point_spread_mm(image, thick.points_lps, thick.radii_mm)
 
 
 def _without_spurs(lines: Centerlines) -> Centerlines:

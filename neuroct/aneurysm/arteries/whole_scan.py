@@ -7,7 +7,6 @@ import numpy as np
 from neuroct.aneurysm.arteries.angiogram import Angiogram
 from neuroct.aneurysm.arteries.combining import in_bytes
 from neuroct.aneurysm.arteries.traced import Arteries, corrected_lumen, trace_arteries
-from neuroct.aneurysm.guidance import Guidance
 from neuroct.aneurysm.lumen.backbone import Backbone
 from neuroct.aneurysm.lumen.connectivity import joined_to
 from neuroct.aneurysm.lumen.feature_cache import computed, digest_of
@@ -21,7 +20,6 @@ from neuroct.progress import Progress, part_of
 from neuroct.volume import Volume
 
 TILE_MM, OVERLAP_MM, WALL_MM = 24.0, 3.0, 2.0
-BLUR_SITES, BLUR_SITE_MM = 12, 7.0
 NO_ARTERY = "No contrast-filled artery was found. If the scan does have contrast, mark one with a vessel point."
 NO_CLICKS = np.empty((0, 3))
 
@@ -37,12 +35,12 @@ class Tile:
 def segment_whole_scan(angiogram: Angiogram, model: TissueModel, progress: Progress) -> tuple[Arteries, list[Tile]]:
     """With a cache, the tracing is kept, and so is every tile that the user's points leave as it was."""
     scan_key = (digest_of(angiogram.scan), model.parameters) if model.cache else None
-    step = part_of(progress, 0, 0.2)
-    traced, blur_mm = computed(model.cache, _trace, angiogram, model.parameters.lumen_hu, step, key=scan_key)
+    box, step = angiogram.coarse.box_around(angiogram.scan.ends_lps, 0), part_of(progress, 0, 0.2)
+    traced = computed(model.cache, trace_arteries, angiogram, box, model.parameters.lumen_hu, None, step, key=scan_key)
     arteries = traced.corrected(model.guidance, NO_CLICKS)
     if not (arteries.has_contrast(angiogram) and arteries.spheres.any()):
         raise InputError(NO_ARTERY)
-    backbone, run_key = arteries.backbone(blur_mm), digest_of((scan_key, model.guidance.training))
+    backbone, run_key = arteries.backbone(), digest_of((scan_key, model.guidance.training))
 
     def segment(tile: Volume) -> Tile:
         region = angiogram.fine.whole.crop(angiogram.fine.aligned_box(tile.ends_lps, OVERLAP_MM))
@@ -56,18 +54,6 @@ def segment_whole_scan(angiogram: Angiogram, model: TissueModel, progress: Progr
         progress("Segmenting the arteries", 0.2 + 0.8 * start / len(tiles))
         lumens += map_in_threads(segment, tiles[start : start + batch])
     return arteries, lumens
-
-
-def _trace(angiogram: Angiogram, lumen_hu: float | None, progress: Progress) -> tuple[Arteries, np.ndarray]:
-    """The arteries before any correction, and the blur at thick places all over them."""
-    box = angiogram.coarse.box_around(angiogram.scan.ends_lps, 0)
-    arteries = trace_arteries(angiogram, box, lumen_hu, None, progress)
-    found = arteries.corrected(Guidance(), NO_CLICKS)
-    points = found.centerlines.points[found.spheres]
-    order = np.argsort(-points.radii_mm, kind="stable")
-    firsts = np.sort(np.unique(points.points_lps[order] // (2 * BLUR_SITE_MM), axis=0, return_index=True)[1])
-    boxes = [angiogram.fine.box_around(site, BLUR_SITE_MM) for site in points.points_lps[order[firsts[:BLUR_SITES]]]]
-    return arteries, found.blur_in([found.image(angiogram, box) for box in boxes])
 
 
 def _tiles(grid: Volume, backbone: Backbone) -> list[Volume]:

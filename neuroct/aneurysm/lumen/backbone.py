@@ -1,4 +1,4 @@
-"""What the traced arteries tell the segmentation: where the lumen surely is, and how blurred its wall."""
+"""What the traced arteries tell the segmentation: where the lumen surely is."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ BONY_LOG_ODDS = -3.0  # on the centerline of an artery they are near -8, even in
 
 @dataclass(frozen=True, eq=False)
 class Backbone:
-    """Inscribed spheres; points close together on the centerlines; and the point spread's sigma along each axis.
+    """Inscribed spheres, and a core of points close together on the centerlines.
 
     `is_marked` says which points of the core the user's vessel points have made.
     """
@@ -23,7 +23,6 @@ class Backbone:
     radii_mm: np.ndarray
     core_lps: np.ndarray
     is_marked: np.ndarray
-    blur_mm: np.ndarray
 
     def near(self, grid: Volume) -> "Backbone":
         """The part that bears on a region."""
@@ -33,9 +32,7 @@ class Backbone:
             return ((indices > -margin) & (indices < grid.shape + margin)).all(axis=1)
 
         spheres, core = within(self.centres_lps, REACH_MM / 2), within(self.core_lps, 2 * CORE_MM)
-        return Backbone(
-            self.centres_lps[spheres], self.radii_mm[spheres], self.core_lps[core], self.is_marked[core], self.blur_mm
-        )
+        return Backbone(self.centres_lps[spheres], self.radii_mm[spheres], self.core_lps[core], self.is_marked[core])
 
     def with_core(self, phi: Volume, bone_log_odds: np.ndarray) -> Volume:
         """Blur leaves a thin artery less than half of its brightness, and the wall then vanishes. Its core stays.

@@ -1,7 +1,5 @@
 """The scanner's blur, read from the walls of thick arteries."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy import special
 from scipy.spatial import KDTree
@@ -18,12 +16,12 @@ WALL_GAP_MM, CLEARANCE_MM = 0.9, 1.5
 AIR_AND_BONE = (-0.3, 1.25)
 
 
-def point_spread_mm(images: Sequence[Volume], centres_lps: np.ndarray, radii_mm: np.ndarray) -> np.ndarray:
+def point_spread_mm(image: Volume, centres_lps: np.ndarray, radii_mm: np.ndarray) -> np.ndarray:
     """The blur's sigma along each axis, from the wall around those inscribed spheres.
 
     Across a blurred step, q = probit(brightness) is linear, and the sum of (sigma dq/dx)^2 over the axes is 1.
     """
-    squared = np.vstack([np.empty((0, 3)), *(_wall_slopes(image, centres_lps, radii_mm) for image in images)]) ** 2
+    squared = _wall_slopes(image, centres_lps, radii_mm) ** 2
     usual = USUAL_SIGMA_MM**2 + PROBE_SIGMA_MM**2
     prior = PRIOR_WALL_VOXELS / usual**2
     variance = np.linalg.solve(squared.T @ squared + prior * np.eye(3), squared.sum(axis=0) + prior * usual)
