@@ -6,9 +6,11 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from neuroct.numerics.filters import blur
+from neuroct.numerics.vectors import unit
 from neuroct.phantoms.arterial_tree import ArterialTree, arterial_tree, course, passing_course
+from neuroct.phantoms.blebs import with_blebs
 from neuroct.phantoms.scanner import Scanner
-from neuroct.phantoms.solids import FAR_OUTSIDE_MM, balls, direction, empty_cube, fill, height_mm, smooth_noise, unit
+from neuroct.phantoms.solids import FAR_OUTSIDE_MM, balls, direction, empty_cube, fill, height_mm, smooth_noise
 from neuroct.volume import Volume
 
 SIZE_MM, FINE_MM = 32.0, 0.4
@@ -31,7 +33,7 @@ class SkullBase:
     tissue_hu: float
 
 
-def skull_base(rng: np.random.Generator) -> SkullBase:
+def skull_base(rng: np.random.Generator, bleb_count: int = 0) -> SkullBase:
     """Most have a sac at the origin. Half have a carotid, in a canal or in a cavernous sinus."""
     grid = empty_cube(SIZE_MM, FINE_MM)
     lumen_hu, tissue_hu = rng.uniform(170, 620) if rng.random() < 0.5 else rng.uniform(200, 400), rng.uniform(22, 50)
@@ -40,6 +42,7 @@ def skull_base(rng: np.random.Generator) -> SkullBase:
     tree = arterial_tree(
         grid, rng.uniform(1.6, 2.8) if has_carotid else rng.uniform(0.8, 2), int(rng.integers(0, 6)), rng
     )
+    tree = with_blebs(tree, grid, bleb_count, rng) if bleb_count else tree
     arteries, carotid = tree.lumen, tree.trunk if has_carotid else grid.voxels
 
     anatomy = _soft_tissue(grid, tissue_hu, rng)

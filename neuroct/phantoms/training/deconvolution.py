@@ -1,6 +1,7 @@
 """Fits the network that undoes the scanner's blur. It needs PyTorch."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -19,9 +20,11 @@ from neuroct.phantoms.training import reused
 from neuroct.volume import Volume
 
 WIDTHS = Widths(inputs=10, fine=32, middle=48, coarse=48, hidden=64, outputs=16)
-STEPS, LEARNING_RATE, TIMES = 26_000, 1.5e-3, 6
+STEPS, LEARNING_RATE, TIMES = 34_000, 1.5e-3, 6
 REACH_MM = (9.0, 13.0)
-BONE_WEIGHT, SAC_WEIGHT = 0.15, 5.0
+SOFTENED = 0.35
+BONE_WEIGHT, SAC_WEIGHT, MISSED_SAC_WEIGHT = 0.15, 5.0, 1.0
+BLEBS = 3  # in a phantom, on average. With few, the network takes every dim bump on a carotid for its sinus
 
 
 def turned(phantom: SkullBase, rng: np.random.Generator) -> Volume:
@@ -55,7 +58,11 @@ def on_grid(grid: Volume, values: np.ndarray, image: Volume) -> np.ndarray:
 
 def scanned(phantom: SkullBase, reach_mm: tuple[float, float], rng: np.random.Generator) -> Volume:
     """A region of any scanner's image, normalised with the errors that the real levels have."""
-    scan = any_scanner(rng).acquire(turned(phantom, rng), rng)
+    scanner = any_scanner(rng)
+    if rng.random() < SOFTENED:  # a soft kernel on thin slices blurs more within them than across them
+        along_mm, across_mm = rng.uniform(1.1, 1.5) * max(scanner.spacing_mm[0], 0.7), rng.uniform(1.2, 2.1)
+        scanner = replace(scanner, fwhm_mm=(along_mm, across_mm, across_mm))
+    scan = scanner.acquire(turned(phantom, rng), rng)
     grid = IsotropicGrid(scan, Background(phantom.tissue_hu + rng.normal(0, 6)))
     heights = grid.region(grid.box_around(rng.uniform(-4, 4, 3), rng.uniform(*reach_mm)))
     level = (phantom.lumen_hu - phantom.tissue_hu) * np.exp(0.05 * np.clip(rng.standard_t(4), -5, 5))
@@ -63,7 +70,7 @@ def scanned(phantom: SkullBase, reach_mm: tuple[float, float], rng: np.random.Ge
 
 
 def losses(parameters: Parameters, rng: np.random.Generator) -> Iterator[torch.Tensor]:
-    for phantom in reused(skull_base, TIMES, rng):
+    for phantom in reused(lambda rng: skull_base(rng, rng.poisson(BLEBS)), TIMES, rng):
         image, (core_lps, spheres) = scanned(phantom, REACH_MM, rng), traced(phantom, rng)
         cells = cell_grid(image)
         within, beyond = (balls(cells, spheres[:, :3], spheres[:, 3] + margin_mm) for margin_mm in (1, 2))
@@ -73,14 +80,19 @@ def losses(parameters: Parameters, rng: np.random.Generator) -> Iterator[torch.T
             continue
         sac_mm = on_grid(phantom.hu, phantom.tree.sacs, image)
         # A small sac has little wall, and must not count for less.
-        stress = 1 + SAC_WEIGHT * (sac_mm > -1.8) * np.exp(-4 * blur(sac_mm > 0, image.spacing_mm, 3))
+        smallness = np.exp(-4 * blur(sac_mm > 0, image.spacing_mm, 3))
+        stress = 1 + SAC_WEIGHT * (sac_mm > -1.8) * smallness
+        # What is more likely lumen than not falls short of a small sac's volume, so a miss there costs more.
+        of_miss = 1 + MISSED_SAC_WEIGHT * (sac_mm > -0.3) * smallness**3
         depth_mm, bone = (on_grid(phantom.hu, truth, image) for truth in (phantom.tree.lumen, phantom.bone))
-        depth_mm, bone, stress = (in_cells(one)[*indices.T] for one in (depth_mm, bone, stress))
+        depth_mm, bone, stress, of_miss = (in_cells(one)[*indices.T] for one in (depth_mm, bone, stress, of_miss))
         targets = np.hstack([special.expit(depth_mm / WALL_MM), bone.clip(0, 1)])
         weights = np.hstack([stress, np.full(bone.shape, BONE_WEIGHT)], dtype=np.float32)
         log_odds = sparse_logits(features, indices, parameters)
-        truths = map(torch.from_numpy, (targets, weights))
-        yield functional.binary_cross_entropy_with_logits(log_odds, *truths, reduction="sum") / 4000
+        of_miss = np.hstack([of_miss, np.ones(bone.shape)], dtype=np.float32)
+        truth, weight, pos_weight = map(torch.from_numpy, (targets, weights, of_miss))
+        loss = functional.binary_cross_entropy_with_logits
+        yield loss(log_odds, truth, weight, reduction="sum", pos_weight=pos_weight) / 4000
 
 
 def main() -> None:
