@@ -6,19 +6,14 @@ import numpy as np
 
 from neuroct.numerics.vectors import unit
 from neuroct.phantoms.arterial_tree import ArterialTree
-from neuroct.phantoms.solids import balls, direction, smooth_union
+from neuroct.phantoms.solids import balls, direction, smooth_union, wall_sites
 from neuroct.volume import Volume
-
-WITHIN_MM = 11.0  # of the origin
 
 
 def with_blebs(tree: ArterialTree, grid: Volume, count: int, rng: np.random.Generator) -> ArterialTree:
     """On the trunk and on the domes, where they are the most easily lost in the blur of a thick neighbour."""
-    on_wall = (np.abs(tree.lumen) < 0.2) & (np.maximum(tree.trunk, tree.sacs) > -0.3)
-    wall_lps, lumen = grid.index_to_lps(np.argwhere(on_wall)), grid.with_voxels(tree.lumen)
     spheres = [np.empty((0, 4))]
-    for foot in rng.permutation(wall_lps[np.abs(wall_lps).max(axis=1) < WITHIN_MM])[:count]:
-        outward = unit(lumen.sample(foot - 0.5 * np.eye(3)) - lumen.sample(foot + 0.5 * np.eye(3)))
+    for foot, outward in wall_sites(grid.with_voxels(tree.lumen), np.maximum(tree.trunk, tree.sacs), count, rng):
         radius_mm = rng.uniform(0.6, 1.4)
         middle = foot + radius_mm * rng.uniform(0, 0.9) * outward
         tip = middle + rng.uniform(0, 1.6) * unit(0.7 * outward + direction(rng))

@@ -9,6 +9,7 @@ from neuroct.numerics.filters import blur
 from neuroct.numerics.vectors import unit
 from neuroct.phantoms.arterial_tree import ArterialTree, arterial_tree, course, passing_course
 from neuroct.phantoms.blebs import with_blebs
+from neuroct.phantoms.ledges import ledges
 from neuroct.phantoms.scanner import Scanner
 from neuroct.phantoms.solids import FAR_OUTSIDE_MM, balls, direction, empty_cube, fill, height_mm, smooth_noise
 from neuroct.volume import Volume
@@ -33,7 +34,7 @@ class SkullBase:
     tissue_hu: float
 
 
-def skull_base(rng: np.random.Generator, bleb_count: int = 0) -> SkullBase:
+def skull_base(rng: np.random.Generator, bleb_count: int = 0, ledge_count: int = 0) -> SkullBase:
     """Most have a sac at the origin. Half have a carotid, in a canal or in a cavernous sinus."""
     grid = empty_cube(SIZE_MM, FINE_MM)
     lumen_hu, tissue_hu = rng.uniform(170, 620) if rng.random() < 0.5 else rng.uniform(200, 400), rng.uniform(22, 50)
@@ -53,6 +54,9 @@ def skull_base(rng: np.random.Generator, bleb_count: int = 0) -> SkullBase:
         canal_mm = np.maximum(rng.uniform(-0.1, 0.9) + 0.45 * smooth_noise(grid, 5, rng), -0.1)
         bone = np.minimum(bone, -(arteries if rng.random() < 0.6 else carotid) - canal_mm)
     anatomy, is_bone = _with_bone(anatomy, bone, arteries, lumen_hu, rng)
+    for ledge in ledges(tree, grid, ledge_count, rng):
+        anatomy = anatomy.with_voxels(anatomy.voxels + ~is_bone * ledge.brightness * np.float32(lumen_hu - tissue_hu))
+        is_bone, spines = is_bone | (ledge.depth_mm > 0), [*spines, ledge.rim]
     if has_carotid and rng.random() < 0.5:
         plaque = _plaque(grid, carotid, rng)
         anatomy, is_bone = fill(anatomy, plaque, rng.uniform(500, 1600)), is_bone | (plaque > 0)

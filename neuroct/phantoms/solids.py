@@ -9,6 +9,7 @@ from neuroct.volume import Volume
 
 FINE_MM = 0.25
 FAR_OUTSIDE_MM = -3.0  # depth is exact only nearer to the surface than this
+SITES_WITHIN_MM = 11.0  # of the origin
 
 
 def empty_cube(size_mm: float, fine_mm: float = FINE_MM) -> Volume:
@@ -64,6 +65,14 @@ def smooth_noise(grid: Volume, grain_mm: float, rng: np.random.Generator) -> np.
 
 def direction(rng: np.random.Generator) -> np.ndarray:
     return unit(rng.standard_normal(3))
+
+
+def wall_sites(solid: Volume, part_mm: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Random points on a part of a solid's wall, well within the grid, each with its outward normal."""
+    wall_lps = solid.index_to_lps(np.argwhere((np.abs(solid.voxels) < 0.2) & (part_mm > -0.3)))
+    feet = rng.permutation(wall_lps[np.abs(wall_lps).max(axis=1) < SITES_WITHIN_MM])[:count]
+    steps = 0.5 * np.eye(3)
+    return np.array([(foot, unit(solid.sample(foot - steps) - solid.sample(foot + steps))) for foot in feet])
 
 
 def share_inside(depth_mm: np.ndarray, grid: Volume) -> np.ndarray:

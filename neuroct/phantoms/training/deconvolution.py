@@ -25,6 +25,7 @@ REACH_MM = (9.0, 13.0)
 SOFTENED = 0.35
 BONE_WEIGHT, SAC_WEIGHT, MISSED_SAC_WEIGHT = 0.15, 5.0, 1.0
 BLEBS = 3  # in a phantom, on average. With few, the network takes every dim bump on a carotid for its sinus
+LEDGES = 1.2  # likewise. With none, it takes a clinoid process that touches a dome for a lobe
 
 
 def turned(phantom: SkullBase, rng: np.random.Generator) -> Volume:
@@ -70,7 +71,7 @@ def scanned(phantom: SkullBase, reach_mm: tuple[float, float], rng: np.random.Ge
 
 
 def losses(parameters: Parameters, rng: np.random.Generator) -> Iterator[torch.Tensor]:
-    for phantom in reused(lambda rng: skull_base(rng, rng.poisson(BLEBS)), TIMES, rng):
+    for phantom in reused(lambda rng: skull_base(rng, *rng.poisson((BLEBS, LEDGES))), TIMES, rng):
         image, (core_lps, spheres) = scanned(phantom, REACH_MM, rng), traced(phantom, rng)
         cells = cell_grid(image)
         within, beyond = (balls(cells, spheres[:, :3], spheres[:, 3] + margin_mm) for margin_mm in (1, 2))
