@@ -35,6 +35,7 @@ from neuroct.volume import Volume
 
 _CLICKS_FRACTION_OF_TIME = 0.15
 _BESIDE_SAC_MM = 3.0  # an edit this near may change the neck
+_MIP_MARGIN_MM = 7.0  # enough for the arteries at the neck; more brings others in front of the sac
 
 
 class Segmenter:
@@ -106,6 +107,16 @@ def measure_edited(source: Source, inputs: Inputs, edit: Edit, progress: Progres
     at_edge = result.numbered(partial(edge_warnings, source.scan))
     earlier = [prefixed("Before the edits", warning) for warning in edit.warnings if warning not in at_edge]
     return replace(result, lumen_mask=mask, scan_warnings=(*earlier, *at_edge, *result.scan_warnings))
+
+
+def arteries_around(source: Source, result: AneurysmResult, aneurysm: Aneurysm) -> Volume:
+    """The scan without bone, in a cube around the aneurysm. With bone, a MIP would show only the skull base."""
+    if source.is_lumen or not (mask := result.lumen_mask):
+        raise InputError("This needs a scan.")
+    mask = mask.crop(mask.box_around(aneurysm.centre_lps, (aneurysm.values["max_size_mm"] or 0) + _MIP_MARGIN_MM))
+    # Edited segments come without the lumen's value.
+    lumen_hu = result.lumen_hu or float(np.median(source.scan.sample(mask.index_to_lps(np.argwhere(mask.voxels)))))
+    return without_bone(source.scan, replace(result, lumen_mask=mask, lumen_hu=lumen_hu))
 
 
 def _is_clear_of(points_lps: np.ndarray, sac: Mesh) -> bool:

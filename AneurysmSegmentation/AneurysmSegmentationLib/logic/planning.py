@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from AneurysmSegmentationLib import scene_writer
+from AneurysmSegmentationLib import compute, scene_writer
 from AneurysmSegmentationLib.corrections import Measurement
 from AneurysmSegmentationLib.logic.correcting import Correcting
 from AneurysmSegmentationLib.logic.measuring import RESTORED
@@ -14,6 +14,10 @@ from neuroct.errors import InputError
 from neuroct.progress import Progress, part_of
 from neuroct.results.record import Record
 from neuroct.scene.task import Outcome, Task
+from neuroct.scene.volumes import write_volume
+from neuroct.volume import Volume
+
+AROUND_SAC = "around_sac"
 
 
 class Planning(Correcting):
@@ -54,6 +58,19 @@ class Planning(Correcting):
             return shown.planner.plan(shown.result.aneurysms[index]).parent
 
         return self._asking(scan, "Measuring the parent artery", plan, lambda parent: parent)
+
+    def remove_bone(self, scan: Any, number: int) -> Task[Any]:
+        """A volume node with the arteries around that aneurysm and no bone, for a MIP."""
+        case, source, index = self.case(scan), self.source(scan), self._index(scan, number)
+
+        def ask(shown: Measurement) -> Volume:
+            return compute.arteries_around(source, shown.result, shown.result.aneurysms[index])
+
+        def write(arteries: Volume) -> Any:
+            write_volume(case.ensure(AROUND_SAC, "vtkMRMLScalarVolumeNode", "Aneurysm without bone"), arteries)
+            return case.find(AROUND_SAC)
+
+        return replace(self._asking(scan, "Removing the bone", ask, write), quick=self._cached(case) is not None)
 
     def set_handles(self, scan: Any, number: int, points_lps: list[list[float]], *, distal: int = 0) -> None:
         """Two points, or none for their first places, on the centerline into that distal artery (from 0)."""

@@ -1,6 +1,7 @@
 """The scan itself in the 3D view: a volume rendering to click on, a MIP to compare with, or one to search in."""
 
 import json
+from collections.abc import Callable
 from enum import IntEnum
 from functools import partial
 from typing import Any
@@ -11,6 +12,7 @@ from vtkmodules.vtkCommonDataModel import vtkPiecewiseFunction
 from vtkmodules.vtkRenderingCore import vtkColorTransferFunction
 
 from AneurysmSegmentationLib import display
+from AneurysmSegmentationLib.logic.planning import AROUND_SAC
 from AneurysmSegmentationLib.sample import ANGIOGRAM_WINDOW_HU
 from AneurysmSegmentationLib.search import WITHOUT_BONE
 from AneurysmSegmentationLib.sections import views
@@ -19,10 +21,9 @@ from neuroct.aneurysm.lumen.normalisation import AIR_HU
 from neuroct.aneurysm.quality import LEAST_ARTERIAL_HU
 from neuroct.panel.controls import allow, unless
 from neuroct.scene.case import Case
-from neuroct.scene.frames import lps_to_ras
+from neuroct.scene.logic import Status
 from neuroct.scene.volumes import set_window
 
-_MIP_MARGIN_MM = 7.0  # enough for the parent artery; more brings the skull base in front of it
 _MIP_OPACITY = 0.7  # so that the calipers show through
 _MIP_LOOK = {
     "BackgroundColor": (0, 0, 0),
@@ -37,12 +38,16 @@ _OPAQUE_BY = 0.1  # of the window, above its level
 class Technique(IntEnum):
     COMPOSITE = slicer.vtkMRMLViewNode.Composite
     MIP = slicer.vtkMRMLViewNode.MaximumIntensityProjection
-    WITHOUT_BONE = -1  # a MIP too, of another volume
+    WITHOUT_BONE = -1  # a MIP too, of all the arteries that were searched
+
+    @property
+    def volume_role(self) -> str:
+        return {Technique.COMPOSITE: "scan", Technique.MIP: AROUND_SAC, Technique.WITHOUT_BONE: WITHOUT_BONE}[self]
 
     @property
     def role(self) -> str:
         """Of its display node."""
-        return "rendering_without_bone" if self is Technique.WITHOUT_BONE else "rendering"
+        return "rendering" if self is Technique.COMPOSITE else f"rendering_{self.volume_role}"
 
 
 class Rendering(AneurysmSection):
@@ -50,6 +55,7 @@ class Rendering(AneurysmSection):
 
     def connect(self) -> None:
         self._rendered_as: tuple[Any, ...] = ()
+        self._mip_of: Any = None
         self._buttons = {
             Technique.COMPOSITE: self.ui.renderingButton,
             Technique.MIP: self.ui.mipButton,
@@ -64,25 +70,36 @@ class Rendering(AneurysmSection):
 
     @property
     def hint(self) -> str | None:
-        if self.technique in (None, Technique.WITHOUT_BONE) or self.state.case.find("rendering").GetCroppingEnabled():
+        if self.technique is not Technique.COMPOSITE or self.state.case.find("rendering").GetCroppingEnabled():
             return None
         return _("If the skull hides the arteries, press New box and drag the box over them.")
 
     def settle(self) -> None:
-        if not self.state.search:  # the scan may have been moved from under it
-            hide(self.state.case, only=Technique.WITHOUT_BONE)
+        state = self.state
+        if not state.search:  # the scan may have been moved from under it
+            hide(state.case, only=Technique.WITHOUT_BONE)
+        if not state.number or state.status is Status.SCAN_CHANGED:
+            hide(state.case, only=Technique.MIP)
+        elif self.technique is Technique.MIP and not state.no_result and self._mip_of != self._subject:
+            self._remove_bone()
 
     def draw(self, state: State) -> None:
         obstacle = _("This needs a scan.") if state.is_lumen else state.no_scan
         is_searched = state.search and state.case.find(WITHOUT_BONE)
+        needs = {
+            Technique.MIP: state.no_aneurysm,
+            Technique.WITHOUT_BONE: unless(is_searched, _("Press Find aneurysms first.")),
+        }
         for technique, button in self._buttons.items():
-            is_ready = is_searched or technique is not Technique.WITHOUT_BONE
-            allow(button, obstacle or unless(is_ready, _("Press Find aneurysms first.")))
+            allow(button, obstacle or needs.get(technique))
             button.setChecked(technique == self.technique)
         for surface in display.surfaces(state.case) if state.chosen else ():
             surface.GetDisplayNode().SetVisibility3D(self.technique in (None, Technique.COMPOSITE))
+        if self.technique is Technique.COMPOSITE:
+            box = state.case.find("region")
+            self._display_node().SetAndObserveROINodeID(box.GetID() if box else None)
+            self._display_node().SetCroppingEnabled(box is not None)
         if self.technique in (Technique.COMPOSITE, Technique.MIP):
-            self._crop(state)
             self._follow_window()
 
     def observe(self) -> None:
@@ -93,11 +110,25 @@ class Rendering(AneurysmSection):
         if self.state.chosen:
             hide(self.state.case)
 
+    @property
+    def _subject(self) -> Any:
+        """What the MIP has to be of."""
+        return self.state.case.get("revision"), self.state.sac.serial
+
     def _toggle(self, technique: Technique) -> None:
-        was_shown = technique == self.technique
+        if technique == self.technique:
+            hide(self.state.case)
+        elif technique is Technique.MIP:
+            self._remove_bone(lambda _volume: self._show(technique))
+        else:
+            self._show(technique)
+
+    def _remove_bone(self, done: Callable[[Any], None] | None = None) -> None:
+        self._mip_of = self._subject
+        self.actions.start(self.logic.remove_bone(self.state.scan, self.state.number), done)
+
+    def _show(self, technique: Technique) -> None:
         hide(self.state.case)
-        if was_shown:
-            return
         choose_window(self.state.scan)
         self.state.case.set("technique", technique)
         _set_technique(technique)
@@ -116,26 +147,16 @@ class Rendering(AneurysmSection):
             node = scene.AddNewNodeByClass(kind or "vtkMRMLGPURayCastVolumeRenderingDisplayNode")
             node.SetAndObserveVolumePropertyNodeID(scene.AddNewNodeByClass("vtkMRMLVolumePropertyNode").GetID())
             node.SetVisibility(False)
-            volume = case.find(WITHOUT_BONE) if technique is Technique.WITHOUT_BONE else case.scan_node
-            volume.AddAndObserveDisplayNodeID(node.GetID())
+            case.find(technique.volume_role).AddAndObserveDisplayNodeID(node.GetID())
             case.assign(technique.role, node)
         return case.find(technique.role)
-
-    def _crop(self, state: State) -> None:
-        """A MIP of the whole head shows only the skull, so it is of a cube around the aneurysm."""
-        case, box = self.state.case, self.state.case.find("region")
-        if self.technique == Technique.MIP and state.entry:
-            if not (box := case.find("mip_box")):
-                box = case.ensure("mip_box", "vtkMRMLMarkupsROINode", "MIP box")
-                box.SetDisplayVisibility(False)
-            box.SetCenter(lps_to_ras(state.entry["centre_lps"]))
-            box.SetSize([2 * ((state.entry.get("max_size_mm") or 0) + _MIP_MARGIN_MM)] * 3)
-        self._display_node().SetAndObserveROINodeID(box.GetID() if box else None)
-        self._display_node().SetCroppingEnabled(box is not None)
 
     def _follow_window(self) -> None:
         window = self.state.scan.GetDisplayNode()
         low, level, high = window.GetWindowLevelMin(), window.GetLevel(), window.GetWindowLevelMax()
+        if self.technique is Technique.MIP:  # what was removed is black
+            low = max(low, self._display_node().GetVolumeNode().GetImageData().GetScalarRange()[0])
+            high = max(high, low + 1)
         look = self._display_node(), self.technique, low, high
         if look == self._rendered_as:
             return  # setting it again would render the volume again
@@ -157,9 +178,10 @@ class Rendering(AneurysmSection):
 
 
 def hide(case: Case, only: Technique | None = None) -> None:
-    if (shown := _technique(case)) is not None and only in (None, shown):
-        case.find(shown.role).SetVisibility(False)
-        _set_technique(Technique.COMPOSITE)
+    for technique in Technique if only is None else (only,):
+        if (node := case.find(technique.role)) and node.GetVisibility():
+            node.SetVisibility(False)
+            _set_technique(Technique.COMPOSITE)
 
 
 def choose_window(scan: Any) -> None:

@@ -4,11 +4,12 @@ import pytest
 from jsonschema import validate
 
 from AneurysmSegmentationLib.logic import AneurysmSegmentationLogic
-from AneurysmSegmentationLib.sample import SACS_LPS
+from AneurysmSegmentationLib.sample import BONE_LPS, SACS_LPS
 from AneurysmSegmentationLib.search import Decision
 from neuroct.errors import InputError
 from neuroct.scene.choice import chosen_scan
-from Testing.Scene.aneurysm.steps import click, first, sizes, table_rows
+from neuroct.scene.volumes import snapshot_volume
+from Testing.Scene.aneurysm.steps import click, first, paint, sizes, table_rows
 from Testing.Scene.scenes import loaded_from, saved_and_loaded
 from Testing.Scene.test_saved_scenes import SAVED
 from Testing.Unit.files.results import SCHEMA
@@ -75,3 +76,16 @@ def test_neither_a_cut_end_nor_another_sac_shows_in_the_diameter_along_the_arter
     click(logic, scan, SACS_LPS[1])
     (past_the_first,) = logic.plan(scan, 2).run().profiles
     assert past_the_first.line.diameter_range_mm[1] == pytest.approx(3.6, abs=0.2)
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_the_volume_for_a_mip_has_the_sacs_own_values_and_no_bone(logic, scan, is_edited):
+    if is_edited:
+        paint(logic, scan, lambda labels, heights_mm: labels * (heights_mm < 2))
+        logic.measure(scan).run()
+    whole, arteries = (snapshot_volume(node).volume for node in (scan, logic.remove_bone(scan, 1).run()))
+    in_sac_lps = [SACS_LPS[0], (0, 0, 2.5)]  # the second was erased, and a reader must still see it
+    assert arteries.sample(in_sac_lps) == pytest.approx(whole.sample(in_sac_lps))
+    assert whole.sample(BONE_LPS) > 500 > 100 > arteries.sample(BONE_LPS)
+    assert arteries.voxels.max() < 600
+    assert logic.outdated(scan) is None

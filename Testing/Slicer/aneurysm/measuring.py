@@ -3,7 +3,8 @@
 import numpy as np
 import slicer
 
-from AneurysmSegmentationLib.sample import SACS_LPS, WIDTHS_MM, aneurysm_phantom
+from AneurysmSegmentationLib.sample import BONE_LPS, SACS_LPS, WIDTHS_MM, aneurysm_phantom
+from AneurysmSegmentationLib.sections.rendering import Technique
 from AneurysmSegmentationLib.sections.views import camera_view
 from neuroct.panel.views import red_centre_ras
 from neuroct.quantity import SAC_QUANTITIES
@@ -144,8 +145,23 @@ def the_best_view_is_given_as_c_arm_angles_and_a_mip_replaces_the_surfaces(drive
     for on in (True, False):
         driver.click(driver.ui.mipButton)
         assert (view.GetRaycastTechnique() == view.MaximumIntensityProjection) == on
-        assert bool(driver.panel.state.case.find("rendering").GetVisibility()) == on
+        assert bool(driver.panel.state.case.find(Technique.MIP.role).GetVisibility()) == on
         assert bool(lumen.GetVisibility3D()) != on
+
+
+def the_mip_has_no_bone_and_follows_the_selected_aneurysm(driver: Driver) -> None:
+    measure(driver)
+    driver.click(driver.ui.mipButton)
+    rendered = driver.panel.state.case.find(Technique.MIP.role)
+    first = snapshot_volume(rendered.GetVolumeNode()).volume
+    assert first.sample(BONE_LPS) < 100 < 300 < first.sample(SACS_LPS[0])
+    click_sac(driver, SACS_LPS[1])
+    second = snapshot_volume(rendered.GetVolumeNode()).volume
+    assert rendered.GetVisibility()
+    assert second.contains(SACS_LPS[1] + (5, 0, 0))
+    assert not first.contains(SACS_LPS[1] + (5, 0, 0))
+    driver.move_scan((0, 0, 20))
+    assert not rendered.GetVisibility()
 
 
 def a_model_and_a_segmentation_from_elsewhere_are_measured(driver: Driver) -> None:
@@ -174,5 +190,6 @@ SCENARIOS = (
     a_sac_is_clicked_on_the_volume_rendering,
     a_sac_is_clicked_on_all_vessels_within_a_region,
     the_best_view_is_given_as_c_arm_angles_and_a_mip_replaces_the_surfaces,
+    the_mip_has_no_bone_and_follows_the_selected_aneurysm,
     a_model_and_a_segmentation_from_elsewhere_are_measured,
 )
