@@ -193,7 +193,7 @@ class Planning(AneurysmSection):
         calipers += [(_("Width"), width, markups.COLOURS["width_mm"])] if width else []
         callouts = [callout(name, one.length_mm, colour, one.start_lps, one.end_lps) for name, one, colour in calipers]
         if span := self.parent and self.parent.neck_span:
-            middle_lps = span.section_at(span.length_mm / 2).centre_lps
+            (middle_lps,) = span.at(np.array([span.length_mm / 2])).points_lps  # it may be a single point
             callouts.append(callout(_("Neck length"), span.length_mm, NECK_COLOUR, middle_lps))
         return callouts
 
