@@ -81,7 +81,7 @@ def measure_given(source: Source, inputs: Inputs, progress: Progress) -> Aneurys
 
 
 class Edit(NamedTuple):
-    """The segments as the user left them, with the wall and the warnings about the scan from before.
+    """The segments as the user left them, with the wall, the lumen's value and the scan's warnings from before.
 
     `aneurysms` gives what was found at each click before. A sac that no edit comes near stays exactly so.
     """
@@ -89,6 +89,7 @@ class Edit(NamedTuple):
     segments: Snapshot
     wall: SceneModel | None
     wall_sd_mm: float
+    lumen_hu: float | None
     warnings: Sequence[str]
     aneurysms: Callable[[Progress], Sequence[Aneurysm | None]]
 
@@ -106,7 +107,10 @@ def measure_edited(source: Source, inputs: Inputs, edit: Edit, progress: Progres
                 result = result.with_aneurysm(index, before)
     at_edge = result.numbered(partial(edge_warnings, source.scan))
     earlier = [prefixed("Before the edits", warning) for warning in edit.warnings if warning not in at_edge]
-    return replace(result, lumen_mask=mask, scan_warnings=(*earlier, *at_edge, *result.scan_warnings))
+    warnings = (*earlier, *at_edge, *result.scan_warnings)
+    return replace(
+        result, lumen_mask=mask, scan_warnings=warnings, parameters=inputs.parameters, lumen_hu=edit.lumen_hu
+    )
 
 
 def arteries_around(source: Source, result: AneurysmResult, aneurysm: Aneurysm) -> Volume:
@@ -114,7 +118,7 @@ def arteries_around(source: Source, result: AneurysmResult, aneurysm: Aneurysm) 
     if source.is_lumen or not (mask := result.lumen_mask):
         raise InputError("This needs a scan.")
     mask = mask.crop(mask.box_around(aneurysm.centre_lps, (aneurysm.values["max_size_mm"] or 0) + _MIP_MARGIN_MM))
-    # Edited segments come without the lumen's value.
+    # Segments that were edited in 0.2.0 come without the lumen's value.
     lumen_hu = result.lumen_hu or float(np.median(source.scan.sample(mask.index_to_lps(np.argwhere(mask.voxels)))))
     return without_bone(source.scan, replace(result, lumen_mask=mask, lumen_hu=lumen_hu))
 

@@ -131,7 +131,8 @@ class Measuring(CaseLogic[Source, Measurement]):
             return [next((one for sac, one in found if same_points(sac.click, at)), None) for at in inputs.clicks_lps]
 
         wall_sd_mm = max((sac.wall_sd_mm for sac in sacs), default=0.0)
-        return compute.Edit(edits.snapshot(case), wall, wall_sd_mm, warnings, aneurysms)
+        lumen_hu = case.get("record", {}).get("lumen_hu")
+        return compute.Edit(edits.snapshot(case), wall, wall_sd_mm, lumen_hu, warnings, aneurysms)
 
     _read_source = staticmethod(read_source)
     _table = staticmethod(table_of)

@@ -1,5 +1,6 @@
 """The search, locations and plans, as a script reaches them."""
 
+import numpy as np
 import pytest
 from jsonschema import validate
 
@@ -7,12 +8,15 @@ from AneurysmSegmentationLib.logic import AneurysmSegmentationLogic
 from AneurysmSegmentationLib.sample import BONE_LPS, SACS_LPS
 from AneurysmSegmentationLib.search import Decision
 from neuroct.errors import InputError
+from neuroct.phantoms.scanner import Scanner
+from neuroct.phantoms.solids import balls, empty_cube, fill
 from neuroct.scene.choice import chosen_scan
-from neuroct.scene.volumes import snapshot_volume
+from neuroct.scene.volumes import add_volume, snapshot_volume
 from Testing.Scene.aneurysm.steps import click, first, paint, sizes, table_rows
 from Testing.Scene.scenes import loaded_from, saved_and_loaded
 from Testing.Scene.test_saved_scenes import SAVED
 from Testing.Unit.files.results import SCHEMA
+from Testing.Unit.tree.test_planning import SACS, head_solids
 
 
 def test_a_clicked_sac_counts_as_accepted_and_decisions_are_saved(scene, logic, scan, tmp_path):
@@ -76,6 +80,17 @@ def test_neither_a_cut_end_nor_another_sac_shows_in_the_diameter_along_the_arter
     click(logic, scan, SACS_LPS[1])
     (past_the_first,) = logic.plan(scan, 2).run().profiles
     assert past_the_first.line.diameter_range_mm[1] == pytest.approx(3.6, abs=0.2)
+
+
+def test_an_edit_keeps_the_sacs_location(scene, logic):
+    grid, solids = empty_cube(92, 0.5), head_solids()
+    anatomy = fill(grid.with_voxels(np.full(grid.shape, 35, np.float32)), balls(grid, solids[:, :3], solids[:, 3]), 350)
+    scan = add_volume(scene, "Head", Scanner().acquire(anatomy, np.random.default_rng(0)))
+    sac_lps, location = next(iter(SACS.items()))
+    click(logic, scan, sac_lps)
+    paint(logic, scan, lambda labels, heights_mm: labels * (heights_mm > heights_mm[labels > 0].min() + 1))
+    assert logic.measure(scan).run()["edited"] == ["segmentation"]
+    assert logic.locate(scan).run()["aneurysms"][0]["location"] == location
 
 
 @pytest.mark.parametrize("is_edited", [False, True])
