@@ -53,7 +53,7 @@ class Measuring(AneurysmSection):
                 self._say_if_unchanged, state.record, _point_count(inputs) > _point_count(Inputs.measured(state.case))
             )
         task = self.logic.measure(state.scan, discard_edits=discard_edits)
-        self.actions.start(task, done, partial(self._take_back, new_clicks[-1]) if new_clicks else None)
+        self.actions.start(task, done, partial(self._take_back, new_clicks[-1:]))
 
     def _prepare_click(self) -> Any:
         rendering.choose_window(self.state.scan)
@@ -76,10 +76,14 @@ class Measuring(AneurysmSection):
             text = _("This point changed nothing. Place it in the middle of what is wrong, or edit the segments.")
             self.actions.message.show([text], Tone.NEWS)
 
-    def _take_back(self, click_lps: Any) -> None:
-        """A click that was refused would block every later one, and one that was cancelled would come back with it."""
-        remove_click(self.state.case, click_lps)
-        if self.state.has_edits and (refusal := self.actions.message.sentences):
+    def _take_back(self, clicks_lps: list[Any]) -> None:
+        """A click that was refused would block every later one, and what was cancelled would come back with it."""
+        state, refusal = self.state, self.actions.message.sentences
+        for click_lps in clicks_lps:
+            remove_click(state.case, click_lps)
+        if not refusal:
+            self.logic.set_all_vessels(state.scan, bool(state.record) and Inputs.measured(state.case).all_vessels)
+        elif clicks_lps and state.has_edits:
             advice = _("To find vessels that your edited segments lack, press Discard edits.")
             self.actions.message.show([*refusal, advice], Tone.ERROR)
 

@@ -1,8 +1,11 @@
 """Nothing is lost, left half done or shown out of date: cancelling, closing, saving and transforms."""
 
+from functools import partial
+
 import slicer
 
 from AneurysmSegmentationLib.sample import BONE_LPS, SACS_LPS
+from neuroct.aneurysm import AneurysmParameters
 from neuroct.panel.table import BLANK
 from Testing.Slicer.aneurysm.steps import click_sac, cut_plane_at, load, measure, pin_width, shown, source
 from Testing.Slicer.driver import SAVED_BY_0_2_0, Driver, assert_run_ends_with_its_scan, cell, node_ids
@@ -20,6 +23,10 @@ def cancel_leaves_the_scene_as_it_was_and_no_stale_value(driver: Driver) -> None
     width = shown(driver, "Width")
     _start_all_vessels(driver)
     driver.cancel()
+    assert (driver.ui.allVesselsCheckBox.checked, shown(driver, "Width")) == (False, width)
+    driver.panel.logic.set_parameters(driver.panel.state.scan, AneurysmParameters(boundary_weight=1.01))
+    driver.panel.refresh()
+    driver.cancel()
     assert node_ids() == before
     assert driver.panel.state.case.find("lumen").GetPolyData() is lumen
     assert cell(driver.panel.results.values, "Width") == BLANK
@@ -30,10 +37,11 @@ def cancel_leaves_the_scene_as_it_was_and_no_stale_value(driver: Driver) -> None
 
 def a_cancelled_click_is_taken_back(driver: Driver) -> None:
     clicks = driver.panel.logic.clicks(load(driver))
-    clicks.AddControlPointWorld(0, 0, 0)
-    driver.panel.refresh()
-    driver.cancel()
-    assert (clicks.GetNumberOfControlPoints(), driver.panel.state.record) == (0, None)
+    for start in (driver.panel.refresh, partial(_start_all_vessels, driver)):
+        clicks.AddControlPointWorld(0, 0, 0)
+        start()
+        driver.cancel()
+        assert (clicks.GetNumberOfControlPoints(), driver.panel.state.record) == (0, None)
 
 
 def deleting_the_scan_or_closing_the_scene_stops_the_run(driver: Driver) -> None:
