@@ -3,13 +3,13 @@
 from slicer.i18n import tr as _
 
 from neuroct.panel.base import CasePanel
-from neuroct.panel.comparison import Comparison
 from neuroct.panel.export import Export
 from neuroct.panel.history import History
 from neuroct.panel.section import PanelState
 from neuroct.scene.segmentations import is_ours
 from VentriclePVELib.logic import VentriclePVELogic
 from VentriclePVELib.sections.corrections import Corrections
+from VentriclePVELib.sections.follow_up import FollowUp
 from VentriclePVELib.sections.inspection import Inspection
 from VentriclePVELib.sections.measuring import Measuring
 from VentriclePVELib.sections.parameters import Parameters
@@ -24,7 +24,7 @@ class VentriclePVEWidget(CasePanel[VentriclePVELogic, State]):
         self.measuring: Measuring = self.add(Measuring)
         self.inspection, self.history = self.add(Inspection), self.add(History)
         self.results, self.corrections, self.parameters = map(self.add, (Results, Corrections, Parameters))
-        self.comparison = self.add(Comparison)
+        self.comparison = self.add(FollowUp)
         self.export = self.add(Export, "ventricles", self.comparison.comparing)
 
     def read_state(self, common: PanelState) -> State:

@@ -18,10 +18,10 @@ from neuroct.results.record import Record
 from neuroct.scene.case import Case
 from neuroct.scene.follow_up import choose_earlier, comparing, earlier_record
 from neuroct.scene.task import Task
-from neuroct.studies.follow_up import Change, Course, FollowUp, Verdict
+from neuroct.studies.follow_up import Change, Course, FollowUp, Subject, Verdict
 from neuroct.studies.follow_up.comparison import Pairs
 
-_CHANGED = (Verdict.LARGER, Verdict.SMALLER)
+CHANGED = (Verdict.LARGER, Verdict.SMALLER)
 _MAIN_KEYS = (
     *("local_growth_mm", "max_size_mm", "neck_mm", "width_mm", "depth_mm", "volume_mm3"),
     *("volume_ml.total", "evans_index", "callosal_angle_degrees", "midline_shift_mm"),
@@ -128,7 +128,7 @@ class Comparison(Section[Logic, State]):
         if isinstance(self._outcome, InputError) and not no_earlier:
             self.summary.show([str(self._outcome)], Tone.ERROR)
         else:
-            findings = [f"{one.name}: {one.summary}" if len(subjects) > 1 else one.summary for one in subjects]
+            findings = [f"{one.name}: {one.summary}" if len(subjects) > 1 else self._finding(one) for one in subjects]
             self.summary.show(findings, Tone.NEWS if all(one.reassures for one in subjects) else Tone.WARNING)
 
     def observe(self) -> None:
@@ -138,6 +138,9 @@ class Comparison(Section[Logic, State]):
         self.earlier = self._compared = self._outcome = None
         if self.state.chosen:
             self._hide_views()
+
+    def _finding(self, subject: Subject) -> str:
+        return subject.summary
 
     def _pairs(self) -> Pairs:
         """Those that the user has made. Without them, sacs are paired by their position."""
@@ -189,7 +192,7 @@ class Comparison(Section[Logic, State]):
 
 
 def _is_main(change: Change) -> bool:
-    return change.key in _MAIN_KEYS or change.verdict in _CHANGED
+    return change.key in _MAIN_KEYS or change.verdict in CHANGED
 
 
 def _row(change: Change) -> Row:
@@ -200,5 +203,5 @@ def _row(change: Change) -> Row:
     return Row(
         cells,
         f"{name}: {difference}" + (judgement if verdict else ""),
-        bold=change.verdict in _CHANGED,
+        bold=change.verdict in CHANGED,
     )
