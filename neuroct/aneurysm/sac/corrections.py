@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial import Delaunay, KDTree
+from scipy.spatial import ConvexHull, KDTree
 from vtkmodules.util.numpy_support import numpy_to_vtk
 from vtkmodules.vtkCommonComputationalGeometry import vtkParametricSpline
 from vtkmodules.vtkCommonCore import vtkPoints
@@ -20,6 +20,7 @@ from neuroct.aneurysm.sac.uncertainty import MAIN_KEYS
 from neuroct.caliper import Caliper
 from neuroct.errors import InputError
 from neuroct.numerics.minimum_cut import minimum_cut
+from neuroct.numerics.threads import unthreaded_product
 from neuroct.numerics.vectors import dots, lengths, unit
 from neuroct.quantity import SAC_QUANTITIES
 
@@ -27,6 +28,7 @@ CURVE_SAMPLES = 200
 BAND_SPACINGS = 2.0  # wide enough that no edge of the graph jumps the curve
 FARTHEST_SEED_RADII = 1.0  # from the wall, for a point of the curve
 CORE_SEED_RADII = 1.3
+_ON_THE_HULL_MM = 1e-6
 
 Heights = Callable[[np.ndarray], np.ndarray]
 
@@ -102,7 +104,8 @@ def _parent_beside_sac(cut: Cut, normal: np.ndarray) -> np.ndarray:
         return cut.arteries.far
     graph = cut.patch.graph
     in_plane = graph.points_lps @ directions_across(normal, np.array([0, np.pi / 2])).T
-    under_neck = Delaunay(in_plane[graph.border_of(cut.in_sac)], qhull_options="QJ").find_simplex(in_plane) >= 0
+    sides = ConvexHull(in_plane[graph.border_of(cut.in_sac)], qhull_options="QJ").equations
+    under_neck = (unthreaded_product(sides[:, :2], in_plane.T) <= _ON_THE_HULL_MM - sides[:, 2:]).all(axis=0)
     on_artery = cut.arteries.standoff_mm < BULGING_RADII * cut.patch.spheres.radii_mm
     return cut.arteries.far | (on_artery & ~under_neck & ~cut.in_sac)
 
