@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from neuroct.aneurysm.detection import detect_aneurysms, detect_in_lumen, without_bone
-from neuroct.aneurysm.detection.plausibility import contrast_log_odds, place_log_odds
+from neuroct.aneurysm.detection.plausibility import contrast_log_odds, joining_log_odds, place_log_odds
 from neuroct.aneurysm.detection.suspects import find_suspects
 from neuroct.aneurysm.tree import Branch
 from neuroct.aneurysm.tree.centerlines import trace_tree
@@ -14,6 +14,7 @@ from neuroct.phantoms.angiogram import aneurysm_phantom
 from neuroct.phantoms.solids import empty_cube
 from Testing.Unit.sac.shapes import artery, ball, lumen, sidewall, tube
 
+TRUNKS = "basilar", "left internal carotid", "right internal carotid"
 FORK = tube(1.7, (0, 0, -20), (0, 0, -3.5)), tube(1.2, (-20, 0, 2), (0, 0, -3.5), (20, 0, 2))
 BEND = tube(2.0, (-4, 0, -20), *((-4 * np.cos(a), 0, 4 * np.sin(a)) for a in np.linspace(0, np.pi, 9)), (4, 0, -20))
 
@@ -83,11 +84,18 @@ def test_marrow_veins_and_an_unusual_place_speak_against_a_suspect():
         return contrast_log_odds(suspect, grid.with_voxels(np.where(inside, own_hu, around_hu)), 350)
 
     def place(*start_lps):
-        names, line_lps = ("basilar", "left internal carotid", "right internal carotid"), [(0, 0, 0), (0, 0, 25)]
-        return place_log_odds(suspect, [Branch(np.add(line_lps, start_lps), np.ones(2), name) for name in names])
+        line_lps = np.add([(0, 0, 0), (0, 0, 25)], start_lps)
+        return place_log_odds(suspect, [Branch(line_lps, np.ones(2), name) for name in TRUNKS])
 
     assert log_odds(350, 30) == place(0, 0, 10) == place_log_odds(suspect, []) == 0
     assert max(log_odds(350, 900), log_odds(170, 30), place(0, 0, 40)) < -3 < place(50, 0, 0) < -1
+
+
+def test_what_joins_no_named_artery_is_less_likely_once_the_trunks_are_known():
+    wall = trace_tree(lumen(tube(1.6, (-20, 0, 5), (20, 0, 5)), tube(1.6, (-20, 0, -5), (20, 0, -5)))).wall
+    upper = [Branch(np.array([(-5.0, 0, 5), (5, 0, 5)]), np.ones(2), name) for name in TRUNKS]
+    assert np.array_equal(joining_log_odds(wall, upper) < 0, wall.points_lps[:, 2] < 0)
+    assert not joining_log_odds(wall, upper[:2]).any()
 
 
 def test_a_scan_gives_its_sac_and_a_volume_without_its_bone():

@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from neuroct.aneurysm import quality
 from neuroct.aneurysm.arteries.at_click import WALL_SD_MM, WALL_SD_PER_BLUR
-from neuroct.aneurysm.detection.plausibility import contrast_log_odds, neck_log_odds, place_log_odds
+from neuroct.aneurysm.detection.plausibility import contrast_log_odds, joining_log_odds, neck_log_odds, place_log_odds
 from neuroct.aneurysm.detection.result import Candidate, Detection
 from neuroct.aneurysm.detection.suspects import Suspect, find_suspects
 from neuroct.aneurysm.guidance import Guidance
@@ -70,10 +70,11 @@ def _search(
     progress("Tracing the centerlines", 0.0)
     tree = trace_tree(vessels.lumen)
     named = name_arteries(tree.branches)
+    joining = joining_log_odds(tree.wall, named)
 
     def log_odds_of(suspect: Suspect) -> float:
         contrast = contrast_log_odds(suspect, scan, vessels.lumen_hu) if scan and vessels.lumen_hu else 0.0
-        return suspect.shape_log_odds + contrast + place_log_odds(suspect, named)
+        return suspect.shape_log_odds + contrast + place_log_odds(suspect, named) + joining[suspect.nodes[0]]
 
     log_odds = {suspect: log_odds_of(suspect) for suspect in find_suspects(tree) if not _is_cut_off(suspect, scan)}
     ranked = sorted(log_odds, key=log_odds.__getitem__, reverse=True)[:MOST_CANDIDATES]
