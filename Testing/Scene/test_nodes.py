@@ -1,3 +1,5 @@
+import gc
+import weakref
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -19,7 +21,7 @@ from neuroct.scene.models import read_mesh, write_mesh
 from neuroct.scene.scans import read_scan_node
 from neuroct.scene.segmentations import segment_id, snapshot_segments, write_segments
 from neuroct.scene.surfaces import show_in_3d
-from neuroct.scene.volumes import add_volume, snapshot_volume
+from neuroct.scene.volumes import add_volume, share_volume, snapshot_volume
 from neuroct.segments import VENTRICLES
 from neuroct.volume import Volume
 from Testing.Scene.scenes import put_under_matrix, put_under_warp, saved_and_loaded
@@ -269,3 +271,13 @@ def test_a_scene_from_a_newer_release_is_refused(scene, ball):
     case.set("format_version", 99)
     with pytest.raises(InputError, match="newer NeuroCT"):
         Case.of("Module", case.scan_node)
+
+
+def test_a_node_keeps_shared_voxels_alive(scene):
+    node, voxels = scene.AddNewNodeByClass("vtkMRMLScalarVolumeNode"), np.arange(24, dtype=np.float32)
+    share_volume(node, Volume(voxels.reshape(2, 3, 4), np.array([3.0, 2.0, 1.0]), np.zeros(3)))
+    kept = weakref.ref(voxels)
+    del voxels
+    gc.collect()
+    assert kept() is not None
+    assert snapshot_volume(node).volume.sample((3, 4, 3)) == 23

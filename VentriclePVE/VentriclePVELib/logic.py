@@ -85,7 +85,7 @@ class VentriclePVELogic(CaseLogic[SceneScan, Measurement]):
                 return replace(last, result=with_parameters(last.result, wanted))
             volume, started = source.file.volume, time.perf_counter()
             result = measure_ventricles(volume, wanted, **points, progress=progress)
-            return Measurement(result, points, time.perf_counter() - started)
+            return Measurement(result, points, time.perf_counter() - started, result.csf_share)
 
         def adopt_parameters() -> None:
             if self.parameters(scan) == before:  # or the user has moved a slider meanwhile
@@ -139,7 +139,7 @@ class VentriclePVELogic(CaseLogic[SceneScan, Measurement]):
         """Gives the volume node with each voxel's fraction of CSF."""
         if node := self.case(scan).find(overlays.FRACTION):
             return Task.at_once(lambda: node)
-        return self._showing(scan, overlays.write_fraction)
+        return self._showing(scan, lambda case, result: overlays.write_fraction(case, result.csf_share))
 
     def plot_slice(self, scan: Any, point_ras: ArrayLike) -> Task[Any]:
         """Gives a plot chart node with the histogram and fit of the scan's slice through the point."""
@@ -230,7 +230,8 @@ class VentriclePVELogic(CaseLogic[SceneScan, Measurement]):
             found = (
                 last.result if last else measure_ventricles(source.file.volume, parameters, **points, progress=progress)
             )
-            return Measurement(with_labels(found, segments.volume), None, seconds)
+            result = with_labels(found, segments.volume)
+            return Measurement(result, None, seconds, result.csf_share)
 
         return measure
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from neuroct.scene.case import Case
 from neuroct.scene.segmentations import write_segments
-from neuroct.scene.volumes import show_as_fraction, write_volume
+from neuroct.scene.volumes import share_volume, show_as_fraction
 from neuroct.segments import VENTRICLES, Code
 from neuroct.ventricles import Stage, VentricleResult
 from neuroct.volume import Volume
@@ -33,10 +33,10 @@ def write_stage(case: Case, stage: Stage, result: VentricleResult, scan: Volume)
     return node
 
 
-def write_fraction(case: Case, result: VentricleResult) -> Any:
+def write_fraction(case: Case, fraction: Volume) -> Any:
     is_new = not case.find(FRACTION)
     node = case.ensure(FRACTION, "vtkMRMLScalarVolumeNode", "CSF fraction")
-    write_volume(node, result.csf_share)
-    if is_new:
+    if is_new:  # first, or Slicer would go through all voxels for a window
         show_as_fraction(node, _LEAST_FRACTION_SHOWN)
+    share_volume(node, fraction)
     return node

@@ -10,6 +10,7 @@ from neuroct.scene.scans import SceneScan
 from neuroct.scene.segmentations import write_segments
 from neuroct.segments import VENTRICLES_AND_BLOOD
 from neuroct.ventricles import Indices, VentricleResult
+from neuroct.volume import Volume
 from VentriclePVELib import calipers, head_frame, overlays
 
 _FILL_OPACITY = 0.15  # enough to tell the parts apart, and little enough to judge the edge through it
@@ -17,11 +18,18 @@ _FILL_OPACITY = 0.15  # enough to tell the parts apart, and little enough to jud
 
 @dataclass(frozen=True, eq=False)
 class Measurement:
-    """`points` are those that the scan was segmented with, and None if the labels were given."""
+    """`points` are those that the scan was segmented with, and None if the labels were given.
+
+    `fraction` is the map of CSF fractions. It takes seconds on thin slices, and no parameter or frame changes it.
+    """
 
     result: VentricleResult
     points: dict[str, Any] | None
     seconds: float
+    fraction: Volume
+
+    def __post_init__(self) -> None:
+        _ = self.result.mask_volume_ml  # counted here, in the worker, and not when the record is written
 
 
 def write_run(case: Case, scan: SceneScan, run: Measurement, *, keep_calipers: bool) -> None:
@@ -37,7 +45,7 @@ def write_run(case: Case, scan: SceneScan, run: Measurement, *, keep_calipers: b
         case.set("unedited_record", case.get("record"))
     case.set("report_fit", asdict(report_fit(result)))
     _draw(case, result.indices, keep)
-    overlays.write_fraction(case, result)
+    overlays.write_fraction(case, run.fraction)
     if stage := overlays.shown_stage(case):
         overlays.write_stage(case, stage, result, scan.file.volume)
 

@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 import slicer
+from vtkmodules.util.numpy_support import numpy_to_vtk
+from vtkmodules.vtkCommonDataModel import vtkImageData
 from vtkmodules.vtkCommonMath import vtkMatrix4x4
 
 from neuroct.errors import InputError
@@ -30,6 +32,16 @@ def write_volume(node: Any, volume: Volume) -> None:
         node.SetAndObserveTransformNodeID(None)
         node.SetIJKToRASMatrix(ijk_to_ras_of(volume))
         slicer.util.updateVolumeFromArray(node, voxels)
+
+
+def share_volume(node: Any, volume: Volume) -> None:
+    """As `write_volume`, but the node holds the voxels themselves. Copying a large map would stall the window."""
+    image = vtkImageData(dimensions=volume.shape[::-1])
+    image.GetPointData().SetScalars(numpy_to_vtk(volume.voxels.ravel()))
+    with slicer.util.NodeModify(node):
+        node.SetAndObserveTransformNodeID(None)
+        node.SetIJKToRASMatrix(ijk_to_ras_of(volume))
+        node.SetAndObserveImageData(image)
 
 
 def add_volume(scene: Any, name: str, volume: Volume) -> Any:
