@@ -14,7 +14,7 @@ from vtkmodules.vtkCommonDataModel import vtkTable
 from neuroct.aneurysm.planning import Profile
 from neuroct.segments import Colour
 
-_LEAST_HEIGHT, _HEIGHT = 100, 140
+_LEAST_HEIGHT = 100
 _HEADROOM, _MOST_TICKS = 1.25, 5
 _ARTERY, _NECK, _HANDLE, _SLICE = (0.75, 0.15, 0.15), (0.1, 0.65, 0.85), (0.1, 0.65, 0.1), (0.85, 0.7, 0.0)
 
@@ -25,7 +25,6 @@ class DiameterPlot:
     def __init__(self, area: qt.QWidget) -> None:
         self.view = ctk.ctkVTKChartView()
         self.view.setMinimumHeight(_LEAST_HEIGHT)
-        self.view.setMaximumHeight(_HEIGHT)
         layout = qt.QVBoxLayout(area)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.view)
