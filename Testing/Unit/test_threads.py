@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from neuroct.numerics import threads
@@ -15,3 +16,11 @@ def test_a_job_that_runs_beside_others_starts_no_threads_of_its_own(monkeypatch)
     monkeypatch.setenv("OMP_NUM_THREADS", "2")
     assert threads.thread_count() == 2
     assert threads.side_by_side(threads.thread_count, threads.thread_count) == [1, 1]
+
+
+@pytest.mark.parametrize("count", [0, 3, 16, 37])
+def test_a_product_in_pieces_is_the_whole_product(monkeypatch, count):
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    rng = np.random.default_rng(0)
+    rows, matrix = rng.random((count, 1024)), rng.random((1024, 32))  # eight rows to a piece
+    np.testing.assert_allclose(threads.unthreaded_rows(rows, matrix), rows @ matrix)

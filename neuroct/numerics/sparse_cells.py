@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from neuroct.numerics.threads import unthreaded_rows
+
 AROUND = np.argwhere(np.ones((3, 3, 3))) - 1
 ROWS_AT_ONCE = 256  # keeps the gathered neighbours in the processor's cache
 
@@ -27,7 +29,7 @@ class SparseLevel:
         padded, result = _with_zeros(values), np.empty((len(values), matrix.shape[1]), np.float32)
         for start in range(0, len(values), ROWS_AT_ONCE):
             rows = slice(start, start + ROWS_AT_ONCE)
-            np.matmul(padded.take(self.neighbours[rows], axis=0).reshape(-1, len(matrix)), matrix, out=result[rows])
+            result[rows] = unthreaded_rows(padded.take(self.neighbours[rows], axis=0).reshape(-1, len(matrix)), matrix)
         return result
 
     def packed(self, values: Any) -> Any:

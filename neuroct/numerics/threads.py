@@ -63,3 +63,12 @@ def unthreaded_product(matrix: np.ndarray, columns: np.ndarray, out: np.ndarray 
     for start in range(0, count, step):
         np.matmul(matrix, columns[..., start : start + step], out=out[..., start : start + step])
     return out
+
+
+def unthreaded_rows(rows: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """`rows @ matrix`, likewise. The pieces take up to twice as long as the whole, so they are made only if needed."""
+    if os.environ.get("OPENBLAS_NUM_THREADS") == "1":
+        return rows @ matrix
+    step = max(LARGEST_UNTHREADED_PRODUCT // matrix.size, 1)
+    pieces, rest = np.split(rows, [len(rows) - len(rows) % step])
+    return np.vstack([(pieces.reshape(-1, step, len(matrix)) @ matrix).reshape(-1, matrix.shape[1]), rest @ matrix])

@@ -8,6 +8,8 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from neuroct.numerics.threads import unthreaded_rows
+
 Weights = Mapping[str, Any]
 """A matrix and a bias for each layer. A convolution's matrix has 27 rows for each channel."""
 
@@ -30,7 +32,7 @@ def unet(cells: Any, weights: Weights, levels: Sequence[Level]) -> Any:
     small, medium, large = levels
 
     def linear(name: str, values: Any) -> Any:
-        return _added(values @ weights[name], weights[f"{name}_bias"])
+        return _added(_product(values, weights[name]), weights[f"{name}_bias"])
 
     def convolution(name: str, values: Any, level: Level) -> Any:
         return _rectified(_added(level.convolved(values, weights[name]), weights[f"{name}_bias"]))
@@ -47,6 +49,11 @@ def unet(cells: Any, weights: Weights, levels: Sequence[Level]) -> Any:
     fine = _added(small.unpacked(linear("fine_up", middle)), fine)
     fine = _added(convolution("fine_out", fine, small), fine)
     return linear("logits", _rectified(_added(linear("hidden", fine), linear("skip", cells))))
+
+
+def _product(values: Any, matrix: Any) -> Any:
+    """A dense level has a short product for each row of cells, but a sparse one is a single long table."""
+    return unthreaded_rows(values, matrix) if isinstance(values, np.ndarray) and values.ndim == 2 else values @ matrix
 
 
 def _added(fresh: Any, other: Any) -> Any:
