@@ -11,6 +11,7 @@ from AneurysmSegmentationLib.sacs import Sac, read_sacs, sacs_at, write_sacs
 from AneurysmSegmentationLib.sources import Source
 from neuroct.caution import code_of
 from neuroct.errors import InputError
+from neuroct.quantity import SAC_QUANTITIES
 from neuroct.results.aneurysm import aneurysm_record
 from neuroct.results.record import Record
 from neuroct.scene.case import Case
@@ -31,6 +32,7 @@ def write_run(case: Case, source: Source, inputs: Inputs, run: Measurement, *, k
     case.set("scan_was_transformed", case.scan_node.GetParentTransformNode() is not None)
     if not from_segments:
         case.set("scan_warnings", _with_codes(run.result.scan_warnings))
+        case.set("unedited_values", {str(sac.serial): sac.automatic for sac in sacs})
     if source.file:  # a model from elsewhere shows itself
         display.write_lumen(case, run.result)
     display.write_artery_ends(case, run.result.artery_ends_lps)
@@ -66,6 +68,8 @@ def write_preview(case: Case, source: Source, shown: Measurement, sacs: Sequence
     edited += ["segmentation"] if case.get("segmentation_edited") else []
     notes = [sac.notes for sac in sacs]
     record = aneurysm_record(shown.result, source.file, compute_seconds=shown.seconds, notes=notes, edited=edited)
+    for entry, sac in zip(record["aneurysms"], sacs, strict=True) if "segmentation" in edited else ():
+        entry["unchanged_by_edits"] = _unchanged(entry, case.get("unedited_values", {}).get(str(sac.serial), {}))
     case.set("record", _located(record, sacs))
     case.set("is_preview", held is not None)
     display.show_markups(case, held)
@@ -86,7 +90,7 @@ def clear(case: Case) -> None:
     for role in ("lumen", "artery_ends", "segmentation", "table"):
         case.remove(role)
     maps.remove_maps(case)
-    for key in ("sacs", "request", "record", "segmentation_edited", "neck_tool"):
+    for key in ("sacs", "request", "record", "segmentation_edited", "unedited_values", "neck_tool"):
         case.set(key, None)
 
 
@@ -96,6 +100,15 @@ def _located(record: Record, sacs: Sequence[Sac]) -> Record:
         if sac.location is None and sac.found_location is not None:
             entry["location"] = sac.found_location
     return record
+
+
+def _unchanged(entry: Record, before: Record) -> list[str]:
+    """The values that read the same as before the segments were edited."""
+    return [
+        key
+        for key, quantity in SAC_QUANTITIES.items()
+        if None not in (entry.get(key), before.get(key)) and quantity.text(entry[key]) == quantity.text(before[key])
+    ]
 
 
 def _with_codes(warnings: Sequence[str]) -> dict[str, str]:

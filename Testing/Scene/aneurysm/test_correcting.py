@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from jsonschema import validate
 from scipy.spatial import KDTree
 
 from AneurysmSegmentationLib.sacs import NeckTool
@@ -24,6 +25,7 @@ from Testing.Scene.aneurysm.steps import (
     sizes,
     table_rows,
 )
+from Testing.Unit.files.results import SCHEMA
 
 
 def test_corrections_stay_with_their_aneurysm_when_another_is_removed(logic, scan):
@@ -108,6 +110,7 @@ def test_edited_segments_are_measured_as_they_are_and_kept_until_discarded(logic
         logic.reset(scan, 1)
     assert logic.measure(scan).run()["edited"] == ["segmentation"]
     assert first(logic, scan)["depth_mm"] == pytest.approx(before["depth_mm"] - 1.5, abs=0.6)
+    assert table_rows(logic, scan)["Depth"][-1] == "edited"
     raise_plane(logic, scan, 1)
     logic.measure(scan).run()
     assert np.count_nonzero(labels_of(logic, scan).voxels) == np.count_nonzero(edited.voxels)
@@ -115,12 +118,14 @@ def test_edited_segments_are_measured_as_they_are_and_kept_until_discarded(logic
     assert logic.measure(scan, discard_edits=True).run()["aneurysms"][0] == before
 
 
-def test_an_edit_leaves_the_wall_alone_elsewhere(logic, scan):
+def test_an_edit_leaves_the_wall_alone_elsewhere(logic, scan, tmp_path):
     before, wall = first(logic, scan), read_mesh(logic.case(scan).find("lumen"))
     labels = labels_of(logic, scan)
     erased = labels.index_to_lps(np.moveaxis(np.indices(labels.shape), 0, -1))[..., 0] < -9
     paint(logic, scan, lambda labels, _heights_mm: labels * ~erased)
     assert sizes(logic.measure(scan).run()["aneurysms"][0]) == sizes(before)
+    assert "edited" not in {row[-1] for row in table_rows(logic, scan).values()}
+    validate(logic.export(scan, tmp_path / "out", with_report=False).run(), SCHEMA)
     edited = read_mesh(logic.case(scan).find("lumen"))
     assert wall.points_lps[:, 0].min() < -11 < -9.5 < edited.points_lps[:, 0].min()
     assert KDTree(edited.points_lps).query(wall.points_lps[wall.points_lps[:, 0] > -7])[0].max() < 1e-4
