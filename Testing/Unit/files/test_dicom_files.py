@@ -3,9 +3,11 @@ import shutil
 import sys
 from copy import deepcopy
 from dataclasses import replace
+from threading import current_thread
 
 import numpy as np
 import pytest
+import SimpleITK as sitk
 from pydicom import Dataset
 from pydicom.encaps import encapsulate, generate_frames
 from pydicom.fileset import FileSet
@@ -48,6 +50,17 @@ def assert_reads_clean(path, **options):
 )
 def test_compressed_pixels_give_the_same_scan(tmp_path, compressor, storage):
     assert_reads_clean(save(tmp_path, [compressed(one, compressor, tmp_path) for one in slices_of(**storage)]))
+
+
+def test_the_first_compressed_slice_is_decoded_before_any_thread_starts(tmp_path, monkeypatch):
+    """Two threads that start GDCM at once crash about one process in 200."""
+    plain, *others = slices_of()
+    save(tmp_path, [plain, *(compressed(one, "JPEG", tmp_path) for one in others)])
+    threads, read = [], sitk.ReadImage
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    monkeypatch.setattr(sitk, "ReadImage", lambda *args, **kw: threads.append(current_thread()) or read(*args, **kw))
+    assert_reads_clean(tmp_path)
+    assert threads[0] is current_thread() is not threads[1]
 
 
 @pytest.mark.parametrize("syntax", [ImplicitVRLittleEndian, DeflatedExplicitVRLittleEndian, RLELossless])

@@ -45,9 +45,11 @@ def _filled(voxels: np.ndarray, series: DicomSeries) -> np.ndarray:
     files: dict[DicomFile, Planes] = {}
     for plane, one in zip(voxels, series.slices, strict=True):
         files.setdefault(one.file, []).append((plane, one))
+    first, *others = sorted(files, key=lambda file: not file.syntax.is_compressed)
     # pydicom's remarks quote the values that it dislikes
     with warnings.catch_warnings(action="ignore"), silenced() as printed:
-        map_in_threads(lambda file: _fill(files[file], file), files)
+        _fill(files[first], first)  # alone: GDCM can crash if two threads make its first call at once
+        map_in_threads(lambda file: _fill(files[file], file), others)
         if CORRUPT_JPEG.search(printed()):
             raise FileError("The series", "has a slice whose JPEG data is cut short or corrupt. Export it again.")
     return voxels
