@@ -18,12 +18,10 @@ from neuroct.panel.callouts import Callout, Callouts
 from neuroct.panel.controls import allow, offer
 from neuroct.panel.notices import Notice
 from neuroct.panel.table import ResultsTable, Row
-from neuroct.panel.views import aim_camera
 from neuroct.scene.markups import read_points, same_points
 from neuroct.segments import NECK_COLOUR, Colour, sac_segment
 
 _LANDING_MM = 5.0  # beyond each end of the neck, where the handles start
-_MARGIN_MM = 2.0
 
 
 class Planning(AneurysmSection):
@@ -135,11 +133,9 @@ class Planning(AneurysmSection):
 
     def _keep(self, subject: Any, parent: ParentArtery | None) -> None:
         self._answer = subject, parent
-        if profile := self.profile:  # the handles lie beyond the close-up of the sac
+        if profile := self.profile:
             handles_lps = profile.line.at(np.array(self._handles_mm(profile))).points_lps
-            centre_lps, view = np.array(self.state.entry["centre_lps"]), views.camera_view()
-            reach_mm = float(np.linalg.norm(handles_lps - centre_lps, axis=1).max())
-            aim_camera(centre_lps, view.direction_lps, view.up_lps, reach_mm + _MARGIN_MM)
+            views.look_at(self.state.entry, views.camera_view(), handles_lps)
 
     def _select(self, index: int) -> None:
         self.logic.select(self.state.scan, self._numbers[index]).run()

@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 import slicer
+from numpy.typing import ArrayLike
 from slicer.i18n import tr as _
 
 from AneurysmSegmentationLib import display
+from AneurysmSegmentationLib.plan_markups import HANDLES
 from AneurysmSegmentationLib.sections.state import AneurysmSection, State
 from AneurysmSegmentationLib.values import caliper_of, view_of, working_views
 from neuroct.aneurysm.sac import View
@@ -17,10 +19,12 @@ from neuroct.panel.views import aim_camera, centre_slices, first_camera, zoom_sl
 from neuroct.results.record import Record
 from neuroct.scene.case import Case
 from neuroct.scene.frames import ras_to_lps
+from neuroct.scene.markups import read_points
 
 _FROM_THE_FRONT = View(np.array([0.0, 1.0, 0.0]), np.array([0.0, 0.0, 1.0]))
 _SURROUNDINGS_MM, _FRAME_MARGIN = 4.0, 1.15
 _SLICE_VIEW_IN_RADII = 4.0
+_BEYOND_HANDLES_MM = 2.0
 
 
 class Views(AneurysmSection):
@@ -48,10 +52,13 @@ class Views(AneurysmSection):
         self.actions.observers.watch(first_camera(), "ModifiedEvent", then=self._show_angles)
 
     def _show_working_view(self, index: int) -> None:
-        look_at(self.state.entry, working_views(self.state.entry)[index])
+        self._turn_to(working_views(self.state.entry)[index])
 
     def _show_typed_view(self) -> None:
-        look_at(self.state.entry, View.from_angles(self.ui.laoSpinBox.value, self.ui.cranialSpinBox.value))
+        self._turn_to(View.from_angles(self.ui.laoSpinBox.value, self.ui.cranialSpinBox.value))
+
+    def _turn_to(self, view: View) -> None:
+        look_at(self.state.entry, view, read_points(self.state.case.find(HANDLES)))
 
     def _show_angles(self) -> None:
         view, ui = camera_view(), self.ui
@@ -84,10 +91,11 @@ def frame(node: Any) -> None:
     aim_camera(ras_to_lps((low + high) / 2), view.direction_lps, view.up_lps, _FRAME_MARGIN * (high - low).max() / 2)
 
 
-def look_at(entry: Record, view: View | None = None) -> None:
-    """By default, in the view that shows the aneurysm's neck best."""
+def look_at(entry: Record, view: View | None = None, handles_lps: ArrayLike = ()) -> None:
+    """By default, in the view that shows the neck best. A plan's handles lie beyond the close-up, and widen it."""
     view, (centre_lps, radius_mm) = view or view_of(entry["neck_view"]) or camera_view(), ball(entry)
-    aim_camera(centre_lps, view.direction_lps, view.up_lps, radius_mm)
+    reach_mm = np.linalg.norm(np.reshape(handles_lps, (-1, 3)) - centre_lps, axis=1) + _BEYOND_HANDLES_MM
+    aim_camera(centre_lps, view.direction_lps, view.up_lps, reach_mm.max(initial=radius_mm))
 
 
 def camera_view() -> View:
