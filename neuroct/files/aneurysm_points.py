@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 
@@ -48,6 +49,7 @@ def read_aneurysm_points(path: Path) -> AneurysmPoints:
     return AneurysmPoints(np.reshape(by_tissue.get(None, []), (-1, 3)), tissue_lps, necks)
 
 
+@lru_cache  # a training set repeats three labels
 def tissue_named(label: str) -> Tissue | None:
     return next((tissue for tissue in Tissue if plain_name(label).startswith(tissue.name.lower())), None)
 
