@@ -1,3 +1,3 @@
 """Aneurysm and ventricle measurements in head CT. Research software, not a medical device."""
 
-__version__ = "0.3.0.dev0"
+__version__ = "0.3.0"
