@@ -17,10 +17,13 @@ class Mesh:
 
     @classmethod
     def from_polydata(cls, polydata: vtkPolyData) -> "Mesh":
-        """Copy polydata that is in LPS and whose polygons are all triangles."""
+        """Copy polydata that is in LPS and has convex polygons. VTK 9.7's clipping leaves quadrilaterals."""
         if not polydata.GetNumberOfPolys():
             return cls(np.empty((0, 3)), np.empty((0, 3), np.int64))
-        corners = vtk_to_numpy(polydata.GetPolys().GetConnectivityArray())
+        polygons = polydata.GetPolys()
+        corners = vtk_to_numpy(polygons.GetConnectivityArray())
+        if len(corners) > 3 * polygons.GetNumberOfCells():
+            corners = corners[_fans(vtk_to_numpy(polygons.GetOffsetsArray()))]
         return cls(vtk_to_numpy(polydata.GetPoints().GetData()).astype(float), corners.astype(np.int64).reshape(-1, 3))
 
     def near(self, centre_lps: np.ndarray, radius_mm: float) -> "Mesh":
@@ -36,3 +39,9 @@ class Mesh:
         polydata.SetPoints(points)
         polydata.SetPolys(cells)
         return polydata
+
+
+def _fans(offsets: np.ndarray) -> np.ndarray:
+    """Triangles around each polygon's first corner, as places in the corner list. Slivers stay, so no hole opens."""
+    seconds = np.delete(np.arange(offsets[-1]), np.r_[offsets[:-1], offsets[1:] - 1])
+    return np.c_[offsets[:-1].repeat(np.diff(offsets) - 2), seconds, seconds + 1]

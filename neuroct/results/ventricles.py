@@ -84,7 +84,7 @@ def write_ventricle_files(
 def report_fit(result: VentricleResult) -> SliceFit:
     """That of the slice with most ventricle."""
     labels = result.labels
-    fullest = np.argmax([np.count_nonzero(plane) for plane in labels.voxels])  # `axis=` would copy them all
+    fullest = int(np.argmax([np.count_nonzero(plane) for plane in labels.voxels]))  # `axis=` would copy them all
     return result.slice_fit(labels.index_to_lps([fullest, 0, 0]))
 
 
