@@ -21,7 +21,7 @@ from neuroct.aneurysm.sac.bulge import Bulge, learned_bulge
 from neuroct.aneurysm.sac.energy import boundary_terms, unary_terms
 from neuroct.aneurysm.sac.model import MODEL_FILE, SacModel
 from neuroct.aneurysm.sac.neck_cut import Cut, neck_cut
-from neuroct.aneurysm.sac.recognition import LEAST_PROBABILITY, holds_click, sac_terms
+from neuroct.aneurysm.sac.recognition import LEAST_PROBABILITY, may_be_meant, sac_terms
 from neuroct.aneurysm.sac.seed import seed_at
 from neuroct.files import read_labels
 from neuroct.files.meshes import read_mesh
@@ -265,7 +265,7 @@ def _step(lesson: Lesson, weights: np.ndarray) -> np.ndarray:
 
 def _terms_of(example: Example, model: SacModel) -> dict | None:
     cut = neck_cut(example.bulge, model)
-    return sac_terms(cut) if holds_click(cut) and cut.dome() else None
+    return sac_terms(cut) if may_be_meant(cut) and cut.dome() else None
 
 
 def _fold(subject: str) -> int:

@@ -12,6 +12,7 @@ from neuroct.aneurysm.arteries.angiogram import Angiogram
 from neuroct.aneurysm.arteries.at_click import NO_POINTS, ClickedLumen, anchor_of, segment_clicked, trace_from_click
 from neuroct.aneurysm.arteries.combining import in_bytes, joined_phi, wall_of
 from neuroct.aneurysm.arteries.ends import artery_ends
+from neuroct.aneurysm.arteries.veins import refuse_vein
 from neuroct.aneurysm.arteries.whole_scan import segment_whole_scan
 from neuroct.aneurysm.guidance import Guidance
 from neuroct.aneurysm.lone_sac import lone_sac
@@ -92,6 +93,8 @@ def _measure_at(
             if found.holds(needed_lps := aneurysm.sac.points_lps if aneurysm.sac else NO_POINTS):
                 break
         sac_lps = np.vstack([sac_lps, needed_lps])
+    if aneurysm.sac:
+        refuse_vein(found, model)
     return aneurysm, found
 
 

@@ -52,6 +52,6 @@ def learned_bulge(lumen: Mesh, click: Seed) -> Bulge:
 
 def standing_bulge(patch: SurfacePatch, click: Seed) -> Bulge:
     """Whatever stands off the arteries at the click. With no click to go by, the network takes a finger for a stump."""
-    arteries = trace_arteries(patch, click.inside_lps, centred=False)
+    arteries = trace_arteries(patch, click.inside_lps)
     standoff = np.where(arteries.distances < LOBE_DISTANCE, arteries.standoff_mm / patch.spheres.radii_mm, 0)
     return Bulge.in_view(patch, np.clip(BULGE_LOG_ODDS + 20 * (standoff - BULGING_RADII / 2), -4, 2), click)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 from scipy.sparse import csgraph
+from scipy.special import expit
 
 from neuroct.aneurysm.sac.inscribed_spheres import InscribedSpheres
 from neuroct.aneurysm.sac.surface_graph import SurfaceGraph
@@ -23,6 +24,7 @@ NARROWING_POWER = 1.5
 WALL_STEP_COST = 0.15
 CREASE_COST = 3.0
 DETOUR_COST = 20.0  # arteries that meet again far away must still pass the sac
+SAC_COST, SAC_LOG_ODDS = 10.0, 1.0  # a sac in a bend that touches both limbs is no short cut
 TWIG = 0.45  # of the main artery's radius
 USUAL_PERCENTILE = 70
 SWOLLEN = 1.3  # a sphere this much larger than its artery's usual one has slipped into the sac
@@ -53,11 +55,15 @@ class Arteries:
     standoff_mm: np.ndarray
 
 
-def trace_arteries(patch: SurfacePatch, seed_lps: np.ndarray, centred: bool) -> Arteries:
-    """From a seed that is `centred` in its sac, even a stump can be told from a lobe."""
+def trace_arteries(patch: SurfacePatch, seed_lps: np.ndarray, log_odds: np.ndarray | None = None) -> Arteries:
+    """`log_odds` say which nodes seem to be a sac around the seed. With them, even a stump can be told from a lobe."""
     distances = patch.medial_distances(seed_lps)
-    far, outlets = _outlets(patch, distances, centred)
-    centerlines, bystanders = _spanning_forest(patch, _paths_between(patch, outlets, far), distances)
+    far, outlets = _outlets(patch, distances, centred=log_odds is not None)
+    edges = patch.graph.edges
+    detours = np.where(far[edges].all(axis=1), DETOUR_COST, 1)
+    if log_odds is not None:
+        detours *= 1 + SAC_COST * expit(log_odds[edges].mean(axis=1) - SAC_LOG_ODDS)
+    centerlines, bystanders = _spanning_forest(patch, _paths_between(patch, outlets, detours), distances)
     parts = [one.spheres for one in centerlines] or [patch.spheres[far]]
     spheres = InscribedSpheres.joined(parts + bystanders)
     standoff_mm = spheres.gaps_mm(patch.graph.points_lps).min(axis=0, initial=np.inf)
@@ -93,11 +99,10 @@ def _open_ends(patch: SurfacePatch, distances: np.ndarray) -> np.ndarray:
 
 
 def _paths_between(
-    patch: SurfacePatch, outlets: list[np.ndarray], far: np.ndarray
+    patch: SurfacePatch, outlets: list[np.ndarray], detours: np.ndarray
 ) -> dict[tuple[int, int], np.ndarray]:
     """The cheapest way from each of the thickest outlets to each thinner one, by the outlets' numbers."""
     graph, paths = patch.graph, {}
-    detours = np.where(far[graph.edges].all(axis=1), DETOUR_COST, 1)
     for first, trunk in enumerate(outlets[:-1][:MOST_TRUNKS]):
         costs = detours * _step_costs(patch, patch.spheres.radii_mm[trunk].min())
         for second, path in enumerate(_cheapest_paths(graph, costs, trunk, outlets[first + 1 :]), first + 1):

@@ -11,7 +11,13 @@ from neuroct.aneurysm.sac.measuring import fusiform, normal_vessel, saccular
 from neuroct.aneurysm.sac.model import MODEL
 from neuroct.aneurysm.sac.neck_cut import neck_cut
 from neuroct.aneurysm.sac.quality import neck_warnings
-from neuroct.aneurysm.sac.recognition import LEAST_POUCH_PROBABILITY, LEAST_PROBABILITY, is_pouch, sac_probability
+from neuroct.aneurysm.sac.recognition import (
+    LEAST_POUCH_PROBABILITY,
+    LEAST_PROBABILITY,
+    holds_click,
+    is_pouch,
+    sac_probability,
+)
 from neuroct.aneurysm.sac.result import Aneurysm, Search
 from neuroct.aneurysm.sac.seed import seed_at
 from neuroct.aneurysm.sac.uncertainty import rival_changes
@@ -32,9 +38,11 @@ def find_aneurysm(lumen: Mesh, click_lps: ArrayLike, wall_sd_mm: float = 0.0) ->
     if dilation := dilation_at(cut):
         return fusiform(no_sac, dilation)
     probability = sac_probability(cut, MODEL)
-    if probability < LEAST_PROBABILITY:
-        cut = neck_cut(standing_bulge(cut.patch, click), MODEL, wall_sd_mm)
-        if not is_pouch(cut, bulge.log_odds) or sac_probability(cut, MODEL) < LEAST_POUCH_PROBABILITY:
+    if probability < LEAST_PROBABILITY or not holds_click(cut):
+        pouch = neck_cut(standing_bulge(cut.patch, click), MODEL, wall_sd_mm)
+        if is_pouch(pouch, bulge.log_odds) and sac_probability(pouch, MODEL) >= LEAST_POUCH_PROBABILITY:
+            cut, probability = pouch, 0.0  # to the network it is an artery, and the user is told so
+        elif probability < LEAST_PROBABILITY:
             return normal_vessel(no_sac)
     if (dome := cut.dome()) is None:
         return normal_vessel(no_sac)

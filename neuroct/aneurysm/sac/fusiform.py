@@ -36,7 +36,7 @@ def dilation_at(cut: Cut) -> Dilation | None:
     if radius_mm < DILATED * patch.spheres.radii_mm[centerlines[0].nodes[[0, -1]]].max():
         return None
     # A dilation may be much longer than a sac, so its artery is followed farther.
-    nodes = (trace_arteries(patch, centre_lps, centred=False).centerlines or centerlines)[0].nodes
+    nodes = (trace_arteries(patch, centre_lps).centerlines or centerlines)[0].nodes
     centres, radii_mm = patch.spheres.centres_lps[nodes], patch.spheres.radii_mm[nodes]
     middle = int(lengths(centres - centre_lps).argmin())
     arms = [_arm(centres[part], radii_mm[part]) for part in (slice(middle, None, -1), slice(middle, None))]

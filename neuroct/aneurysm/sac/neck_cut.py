@@ -44,12 +44,14 @@ class Cut:
         return replace(self, in_sac=one_sac(graph, chosen, graph.solid_angles(self.seed.centre_lps), self.arteries.far))
 
     @cached_property
+    def generous(self) -> "Cut":
+        """The sac of a more generous reader, around this one."""
+        return self.biased(np.where(self.in_sac, 2 * DECIDED, RIVAL_BIAS))
+
+    @cached_property
     def rivals(self) -> list["Cut"]:
-        """The sac of a stricter reader, within this one, and that of a more generous reader, around it."""
-        return [
-            self.biased(np.where(self.in_sac, -RIVAL_BIAS, -2 * DECIDED)),
-            self.biased(np.where(self.in_sac, 2 * DECIDED, RIVAL_BIAS)),
-        ]
+        """That of a stricter reader, within this one, and the generous one."""
+        return [self.biased(np.where(self.in_sac, -RIVAL_BIAS, -2 * DECIDED)), self.generous]
 
     def dome(self) -> Dome | None:
         """The rivals have a vote, so that the outline does not jump by a whole node where two cuts cost the same."""
@@ -60,7 +62,7 @@ class Cut:
 def neck_cut(bulge: Bulge, model: SacModel, wall_sd_mm: float = 0.0) -> Cut:
     """Trace the arteries past the seed, and cut between them and the sac."""
     patch, seed = bulge.patch, bulge.seed
-    arteries = trace_arteries(patch, seed.centre_lps, centred=True)
+    arteries = trace_arteries(patch, seed.centre_lps, bulge.log_odds)
     unary = weighted_sum(model.unary, unary_terms(bulge, arteries)) + allowance(bulge, wall_sd_mm)
     for nodes in (arteries.far, *(centerline.nodes for centerline in arteries.centerlines)):
         unary[nodes] = -np.inf  # no sac goes all round its artery, so it has one neck and not two

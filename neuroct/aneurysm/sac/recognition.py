@@ -17,9 +17,14 @@ def holds_click(cut: Cut) -> bool:
     return not cut.in_sac.all() and _fraction_of_view(cut) >= LEAST_FRACTION_OF_VIEW
 
 
+def may_be_meant(cut: Cut) -> bool:
+    """A click at the foot of a sac with no crease means that sac, wherever its neck is put."""
+    return cut.in_sac.any() and holds_click(cut.generous)
+
+
 def sac_probability(cut: Cut, model: SacModel) -> float:
-    """That the click is in a sac which this cut outlines, by logistic regression on `sac_terms`."""
-    return float(expit(weighted_sum(model.sac, sac_terms(cut)))) if holds_click(cut) else 0.0
+    """That the click means a sac which this cut outlines, by logistic regression on `sac_terms`."""
+    return float(expit(weighted_sum(model.sac, sac_terms(cut)))) if may_be_meant(cut) else 0.0
 
 
 def is_pouch(cut: Cut, network_log_odds: np.ndarray) -> bool:
@@ -46,7 +51,7 @@ def sac_terms(cut: Cut) -> dict[str, np.ndarray]:
         "constant": np.array(1.0),
         "neck_curvature": np.average(bends, weights=widths_mm),
         "mean_unary": np.average(unary, weights=areas),
-        "view": np.minimum(_fraction_of_view(cut), 0.5),
+        "view": np.minimum(_fraction_of_view(cut.generous), 0.5),
         "network": np.average(np.clip(cut.log_odds[in_sac] / 3, -2, 2), weights=areas),
     }
 
