@@ -13,6 +13,7 @@ MOST_UNDULATION = 0.3
 CLEAR_PROBABILITY = 0.8
 TALLEST_WIDTHS = 2.0
 FARTHEST_FROM_ARTERY_RADII = 1.0
+FARTHEST_LOBE = 4.0  # medial distance from the sac's middle. Its own wall lies within about 3
 MOST_VOLUME_CHANGE = 0.45
 MOST_VOLUME_IN_WALL = 0.2  # the volume that one SD of the wall adds or takes away
 
@@ -40,6 +41,11 @@ TUBULAR = Caution(
 )
 ADRIFT = Caution(
     "neck_off_artery", "The neck could not be traced to an artery that runs past it. Check it, and move it if need be."
+)
+APPENDAGE = Caution(
+    "sac_appendage",
+    "A part of the sac hangs on it by a narrow stalk. It may be a daughter lobe, but also bone or the stump of a "
+    "branch, which would make the sac read too large. Check it in the slices.",
 )
 UNCERTAIN = Caution(
     "neck_uncertain",
@@ -70,6 +76,7 @@ def neck_warnings(aneurysm: Aneurysm, search: Search, probability: float, change
     checks = {
         TUBULAR: depth_mm > TALLEST_WIDTHS * width_mm,
         ADRIFT: not cut.arteries.centerlines or standoff_mm > FARTHEST_FROM_ARTERY_RADII * cut.seed.radius_mm,
+        APPENDAGE: cut.arteries.distances[cut.in_sac].max() > FARTHEST_LOBE,
         FAINT: probability < CLEAR_PROBABILITY,
         UNCERTAIN: changes[-1] > MOST_VOLUME_CHANGE * volume_mm3,
         TINY: search.wall_sd_mm * area_mm2 > MOST_VOLUME_IN_WALL * volume_mm3,
