@@ -12,6 +12,7 @@ from AneurysmSegmentationLib.sources import Source
 from neuroct.caution import code_of
 from neuroct.errors import InputError
 from neuroct.quantity import SAC_QUANTITIES
+from neuroct.report.rows import unchanged_keys
 from neuroct.results.aneurysm import aneurysm_record
 from neuroct.results.record import Record
 from neuroct.scene.case import Case
@@ -69,7 +70,8 @@ def write_preview(case: Case, source: Source, shown: Measurement, sacs: Sequence
     notes = [sac.notes for sac in sacs]
     record = aneurysm_record(shown.result, source.file, compute_seconds=shown.seconds, notes=notes, edited=edited)
     for entry, sac in zip(record["aneurysms"], sacs, strict=True) if "segmentation" in edited else ():
-        entry["unchanged_by_edits"] = _unchanged(entry, case.get("unedited_values", {}).get(str(sac.serial), {}))
+        before = case.get("unedited_values", {}).get(str(sac.serial), {})
+        entry["unchanged_by_edits"] = unchanged_keys(SAC_QUANTITIES, entry, before)
     case.set("record", _located(record, sacs))
     case.set("is_preview", held is not None)
     display.show_markups(case, held)
@@ -100,15 +102,6 @@ def _located(record: Record, sacs: Sequence[Sac]) -> Record:
         if sac.location is None and sac.found_location is not None:
             entry["location"] = sac.found_location
     return record
-
-
-def _unchanged(entry: Record, before: Record) -> list[str]:
-    """The values that read the same as before the segments were edited."""
-    return [
-        key
-        for key, quantity in SAC_QUANTITIES.items()
-        if None not in (entry.get(key), before.get(key)) and quantity.text(entry[key]) == quantity.text(before[key])
-    ]
 
 
 def _with_codes(warnings: Sequence[str]) -> dict[str, str]:

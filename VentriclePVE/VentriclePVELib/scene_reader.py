@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from neuroct.progress import Progress
-from neuroct.quantity import value_at
-from neuroct.report.rows import Row, ventricle_rows
+from neuroct.quantity import VENTRICLE_QUANTITIES, value_at
+from neuroct.report.rows import Row, unchanged_keys, ventricle_rows
 from neuroct.results.intracranial import intracranial_mask, intracranial_voxels
 from neuroct.results.record import Record
 from neuroct.results.ventricles import with_indices, write_ventricle_files
@@ -32,8 +32,7 @@ def current_record(case: Case) -> Record:
     }
     edited = sorted([*dragged, *(name for name, is_so in changed.items() if is_so)])
     if changed["segmentation"] and (before := case.get("unedited_record")):
-        texts = {row.key: row.text for row in ventricle_rows(before)}
-        record["unchanged_by_edits"] = [row.key for row in ventricle_rows(record) if row.text == texts.get(row.key)]
+        record["unchanged_by_edits"] = unchanged_keys(VENTRICLE_QUANTITIES, record, before)
     return (with_indices(record, calipers.current_indices(case)) if dragged else record) | {"edited": edited}
 
 

@@ -52,6 +52,16 @@ def as_text(rows: list[Row]) -> list[tuple[str, str]]:
     return lines
 
 
+def unchanged_keys(quantities: Mapping[str, Quantity], now: Mapping[str, Any], before: Mapping[str, Any]) -> list[str]:
+    """The values that read the same as before an edit of the segments, and so are not marked as edited."""
+    return [
+        key
+        for key, quantity in quantities.items()
+        if key.partition(".")[0] in now.keys() & before.keys()
+        and quantity.text(value_at(now, key)) == quantity.text(value_at(before, key))
+    ]
+
+
 def place_text(point_lps: Iterable[float]) -> str:
     """As `--lps` takes it."""
     return " ".join(f"{value:z.1f}" for value in point_lps)

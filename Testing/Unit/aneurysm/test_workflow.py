@@ -1,7 +1,15 @@
 import numpy as np
 import pytest
 
-from neuroct.aneurysm import AneurysmParameters, Tissue, measure_aneurysms, measure_lumen, segment_vessels, with_vessels
+from neuroct.aneurysm import (
+    AneurysmParameters,
+    Guidance,
+    Tissue,
+    measure_aneurysms,
+    measure_lumen,
+    segment_vessels,
+    with_vessels,
+)
 from neuroct.errors import InputError
 from neuroct.numerics.morphology import dilate
 from neuroct.numerics.surfaces import voxels_inside
@@ -111,6 +119,15 @@ def test_metal_is_not_lumen_and_draws_a_warning(phantom):
     result = measure_aneurysms(with_balls(phantom.scan, rod((-3, -4.4, 0), (3, -4.4, 0)), 0.9, 6000), (0, 0, 0))
     assert label_at(result, (0, -4.4, 0)) == 0
     assert any("Metal" in warning for warning in result.warnings)
+
+
+def test_a_dim_vein_with_a_bulge_is_refused_unless_it_is_marked_as_a_vessel():
+    arteries, vein = (aneurysm_phantom(lumen_hu=hu, pose_degrees=UPRIGHT).scan for hu in (380, 190))
+    scan = vein.with_voxels(np.concatenate([vein.voxels, arteries.voxels], axis=2))
+    with pytest.raises(InputError, match=r"has 1\d\d HU, but the scan's arteries have 3\d\d HU. It looks like a vein"):
+        measure_aneurysms(scan, (0, 0, 0))
+    marked = measure_aneurysms(scan, (0, 0, 0), guidance=Guidance(points={Tissue.VESSEL: [(0, 0, 0)]}))
+    assert_same_lengths(marked, measure_aneurysms(vein, (0, 0, 0)), 0.5)
 
 
 def test_a_dimmer_vein_on_the_sac_is_left_out(phantom, result):

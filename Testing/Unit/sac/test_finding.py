@@ -284,3 +284,18 @@ def test_the_cap_of_a_sac_in_a_bend_does_not_cut_into_it():
     below_middle = Volume(np.zeros((1, 1, 1)), np.ones(3), np.array([0, 0, -1.5]))
     assert aneurysm.neck.centre_lps[2] > -1.5
     assert voxels_inside(aneurysm.sac, below_middle).all()
+
+
+def test_a_part_on_a_narrow_stalk_is_pointed_out():
+    knob = tube(0.55, (0, 0, 2), (0, 0, 4.2)), ball(1.4, (0, 0, 5))
+    aneurysm = find_aneurysm(lumen(*SAC_ON_ARTERY, *knob, voxel_mm=0.25), ORIGIN)
+    assert aneurysm.sac.points_lps[:, 2].max() == pytest.approx(6.4, abs=0.2)
+    assert "narrow stalk" in aneurysm.warnings[0]
+
+
+def test_the_artery_takes_no_short_cut_through_a_sac_that_fills_its_bend():
+    turn = np.linspace(-np.pi / 2, np.pi / 2, 12)
+    bend = tube(2, (-5, 0, 12), *np.c_[5 * np.sin(turn), 0 * turn, -1.5 - 5 * np.cos(turn)], (5, 0, 12))
+    aneurysm = find_aneurysm(lumen(bend, ball(4, (0, 1, 0))), ORIGIN)
+    (centerline,) = aneurysm.search.cut.arteries.centerlines
+    assert centerline.spheres.centres_lps[:, 2].min() == pytest.approx(-6.5, abs=0.5)
