@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -27,6 +28,7 @@ from neuroct.aneurysm.supplied import supplied_lumen
 from neuroct.errors import InputError
 from neuroct.mesh import Mesh
 from neuroct.numerics.surfaces import voxels_inside
+from neuroct.numerics.threads import side_by_side
 from neuroct.progress import Progress, part_of, silent
 from neuroct.volume import Volume
 
@@ -113,9 +115,9 @@ def segment_vessels(
     progress("Building the surface", 0.95)
     phi, mask = joined_phi([tile.lumen.phi for tile in tiles]), merged([tile.mask for tile in tiles], False)
     lumen_hu = angiogram.background.level + arteries.level.usual
-    ends_lps = artery_ends(arteries.centerlines, mask, scan)
+    wall, ends_lps = side_by_side(partial(wall_of, phi), partial(artery_ends, arteries.centerlines, mask, scan))
     return AneurysmResult(
-        lumen=wall_of(phi),
+        lumen=wall,
         scan_warnings=(
             *quality.sampling_warnings(scan),
             *quality.contrast_warnings(angiogram.background, lumen_hu),

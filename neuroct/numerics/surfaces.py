@@ -39,7 +39,8 @@ def surface_around(field: Volume, level: float) -> Mesh:
 def _in_own_order(field: Volume, level: float) -> Volume:
     """Axes ordered and flipped by where the inside lies, so that the cubes' diagonals do not depend on the pose."""
     inside = field.voxels > level
-    profiles = [inside.sum(axis=others) for others in ((1, 2), (0, 2), (0, 1))]
+    in_plane = inside.sum(axis=0, dtype=np.uint16)  # one pass in small numbers, since a whole head is large
+    profiles = [[np.count_nonzero(plane) for plane in inside], in_plane.sum(axis=1), in_plane.sum(axis=0)]
     leans = np.array([profile @ np.linspace(-1, 1, len(profile)) for profile in profiles])
     field = field.crop(tuple(slice(None, None, -1 if lean < 0 else 1) for lean in leans))
     order = np.argsort(np.abs(leans))

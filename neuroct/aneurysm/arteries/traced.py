@@ -58,9 +58,10 @@ class Arteries:
     def spheres(self) -> np.ndarray:
         """Which medial points are taken to be lumen: those on a centerline, and the sure ones beside it."""
         points, on_line = self.centerlines.points, self.centerlines.degrees > 0
-        distances_mm, nearest = KDTree(points.points_lps[on_line]).query(points.points_lps)
+        sure = np.flatnonzero(points.log_odds > SPHERE_LOG_ODDS)
+        distances_mm, nearest = KDTree(points.points_lps[on_line]).query(points.points_lps[sure])
         beside = distances_mm < np.r_[points.radii_mm[on_line], 0][nearest] + SPHERE_REACH_MM
-        rows = np.flatnonzero(on_line | (beside & (points.log_odds > SPHERE_LOG_ODDS)))
+        rows = np.union1d(np.flatnonzero(on_line), sure[beside])
         touching = KDTree(points.points_lps[rows]).query_pairs(SPHERE_LINK_MM, output_type="ndarray")
         pieces = replace(self.centerlines, edges=rows[touching]).pieces
         return np.isin(pieces, pieces[on_line])

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import ndimage
 
 from neuroct.aneurysm.arteries.angiogram import Angiogram
 from neuroct.aneurysm.arteries.combining import in_bytes
@@ -66,8 +67,8 @@ def _tiles(grid: Volume, backbone: Backbone) -> list[Volume]:
     corners = np.where(np.argwhere(np.ones((2, 2, 2)))[:, None], high, low) // size
     numbers = np.ravel_multi_index(tuple(np.moveaxis(corners, -1, 0)), counts := np.array(grid.shape) // size + 1)
     tiles = []
-    for number in np.unique(numbers):
-        inside, corner = (numbers == number).any(axis=0), size * np.array(np.unravel_index(number, counts))
+    for number, (_, inside) in ndimage.value_indices(numbers).items():
+        corner = size * np.array(np.unravel_index(number, counts))
         starts, stops = (
             np.maximum(low[inside].min(axis=0), corner),
             np.minimum(high[inside].max(axis=0) + 1, corner + size),

@@ -28,8 +28,14 @@ class Backbone:
         """The part that bears on a region."""
 
         def within(points_lps: np.ndarray, margin_mm: float) -> np.ndarray:
-            indices, margin = grid.lps_to_index(points_lps), margin_mm / grid.spacing_mm
-            return ((indices > -margin) & (indices < grid.shape + margin)).all(axis=1)
+            # A whole head has many tiles, and one coordinate rules out most of its points for each.
+            middle_lps, reach_mm = (
+                grid.ends_lps.mean(axis=0),
+                (grid.shape + np.ones(3)) * grid.spacing_mm / 2 + margin_mm,
+            )
+            rows = np.flatnonzero(np.abs(points_lps[:, 2] - middle_lps[2]) < reach_mm @ np.abs(grid.axes_lps[:, 2]))
+            indices, margin = grid.lps_to_index(points_lps.take(rows, axis=0)), margin_mm / grid.spacing_mm
+            return rows[np.logical_and.reduce(list(((indices > -margin) & (indices < grid.shape + margin)).T))]
 
         spheres, core = within(self.centres_lps, REACH_MM / 2), within(self.core_lps, 2 * CORE_MM)
         return Backbone(self.centres_lps[spheres], self.radii_mm[spheres], self.core_lps[core], self.is_marked[core])

@@ -8,7 +8,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-BUDGET_BYTES = 768 * 2**20
+from neuroct.numerics.threads import map_in_threads
+
+BUDGET_BYTES, PIECE_BYTES = 768 * 2**20, 2**24
 
 Result = TypeVar("Result")
 
@@ -50,7 +52,9 @@ def digest_of(value: Any) -> bytes:
     for part in _parts(value):
         digest.update(repr(getattr(part, "shape", part)).encode())
         if isinstance(part, np.ndarray | np.generic):
-            digest.update(np.ascontiguousarray(part).ravel().view(np.uint8).data)
+            content = np.ascontiguousarray(part).ravel().view(np.uint8)
+            pieces = (content[start : start + PIECE_BYTES] for start in range(0, len(content), PIECE_BYTES))
+            digest.update(b"".join(map_in_threads(lambda piece: hashlib.sha256(piece).digest(), pieces)))
     return digest.digest()
 
 
