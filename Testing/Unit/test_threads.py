@@ -20,7 +20,7 @@ def test_a_job_that_runs_beside_others_starts_no_threads_of_its_own(monkeypatch)
 
 @pytest.mark.parametrize("count", [0, 3, 16, 37])
 def test_a_product_in_pieces_is_the_whole_product(monkeypatch, count):
-    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    monkeypatch.setattr("neuroct.numerics.threads.IS_BLAS_UNTHREADED", False)
     rng = np.random.default_rng(0)
     rows, matrix = rng.random((count, 1024)), rng.random((1024, 32))  # eight rows to a piece
     np.testing.assert_allclose(threads.unthreaded_rows(rows, matrix), rows @ matrix)

@@ -15,6 +15,7 @@ import numpy as np
 WORKER = "neuroct-worker"
 MOST_THREADS = 8  # more only wait for memory, and each holds its own slab
 LARGEST_UNTHREADED_PRODUCT = 2**18  # multiplications; above that, OpenBLAS wakes its own threads
+IS_BLAS_UNTHREADED = os.environ.get("OPENBLAS_NUM_THREADS") == "1"  # read once, as OpenBLAS itself does
 CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")  # Linux: "max", or the time allowed, and then the period
 
 Item = TypeVar("Item")
@@ -67,7 +68,7 @@ def unthreaded_product(matrix: np.ndarray, columns: np.ndarray, out: np.ndarray 
 
 def unthreaded_rows(rows: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     """`rows @ matrix`, likewise. The pieces take up to twice as long as the whole, so they are made only if needed."""
-    if os.environ.get("OPENBLAS_NUM_THREADS") == "1":
+    if IS_BLAS_UNTHREADED:
         return rows @ matrix
     step = max(LARGEST_UNTHREADED_PRODUCT // matrix.size, 1)
     pieces, rest = np.split(rows, [len(rows) - len(rows) % step])
