@@ -16,7 +16,7 @@ from neuroct.results.detection import search_values
 from neuroct.results.record import Record, warning_fields, warnings_of
 from neuroct.scene.case import Case
 from neuroct.scene.markups import read_points, same_points, style_markups, write_points
-from neuroct.scene.volumes import share_volume
+from neuroct.scene.volumes import set_window, share_volume
 from neuroct.segments import CALIPER_COLOUR
 from neuroct.volume import Volume
 
@@ -109,7 +109,9 @@ def decisions(case: Case, search: Search) -> list[Decision]:
 
 
 def write_without_bone(case: Case, arteries: Volume) -> None:
-    share_volume(case.ensure(WITHOUT_BONE, "vtkMRMLScalarVolumeNode", "Arteries without bone"), arteries)
+    node = case.ensure(WITHOUT_BONE, "vtkMRMLScalarVolumeNode", "Arteries without bone")
+    set_window(node, arteries.voxels.min(), arteries.voxels.max())  # first, or Slicer would take long to choose one
+    share_volume(node, arteries)
 
 
 def mark(case: Case, candidates: dict[int, Candidate]) -> None:

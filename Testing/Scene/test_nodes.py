@@ -187,6 +187,18 @@ def test_segments_come_back_from_their_cropped_extent_with_names_and_terms(scene
     assert third.GetRepresentation("Closed surface").GetNumberOfPolys() > 100
 
 
+def test_a_copied_layer_equals_the_merged_segments_also_after_one_is_removed(scene, ball, labels):
+    node = scene.AddNewNodeByClass("vtkMRMLSegmentationNode")
+    write_segments(node, labels, VENTRICLES, ball)
+    node.GetSegmentation().RemoveSegment(segment_id(3))
+    copied = snapshot_segments(node, LABEL_OF_ID).volume
+    node.GetSegmentation().AddEmptySegment("own")
+    merged = snapshot_segments(node, LABEL_OF_ID).volume
+    assert set(np.unique(copied.voxels)) == set(np.unique(labels.voxels)) - {3}
+    np.testing.assert_array_equal(copied.voxels, merged.voxels)
+    np.testing.assert_allclose(copied.corners_lps, merged.corners_lps)
+
+
 def test_the_surface_of_tiny_voxels_lies_where_they_do(scene, labels):
     fine = labels.with_voxels(labels.voxels > 0)
     fine = replace(fine, spacing_mm=fine.spacing_mm / 4)

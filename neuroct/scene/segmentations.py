@@ -57,15 +57,10 @@ def write_segments(node: Any, labels: Volume, segments: Sequence[Segment], grid:
 
 def snapshot_segments(node: Any, label_of_id: Mapping[str, int]) -> Snapshot:
     """Those segments as one label map, with an empty border. An ID that the node lacks is left out."""
-    identifiers, values = vtkStringArray(), vtkIntArray()
-    for identifier, label in label_of_id.items():
-        if node.GetSegmentation().GetSegment(identifier):
-            identifiers.InsertNextValue(identifier)
-            values.InsertNextValue(label)
+    present = {name: label for name, label in label_of_id.items() if node.GetSegmentation().GetSegment(name)}
     merged, ijk_to_ras = slicer.vtkOrientedImageData(), vtkMatrix4x4()
-    if identifiers.GetNumberOfValues() and node.CreateBinaryLabelmapRepresentation():
-        extent = slicer.vtkSegmentation.EXTENT_UNION_OF_EFFECTIVE_SEGMENTS_PADDED
-        node.GenerateMergedLabelmapForAllSegments(merged, extent, None, identifiers, values)
+    if present and node.CreateBinaryLabelmapRepresentation():
+        _merge(node, present, merged)
     if merged.IsEmpty() or not voxels_of(merged).any():
         raise InputError(f"There is nothing drawn in these segments of '{node.GetName()}'.")
     merged.GetImageToWorldMatrix(ijk_to_ras)
@@ -83,6 +78,25 @@ def counts_and_centres(node: Any) -> dict[str, list[float]]:
             if count:
                 found[identifier] = [count, *ras_to_lps(transform_points(to_world, centre_ras)).tolist()]
     return found
+
+
+def _merge(node: Any, label_of_id: Mapping[str, int], merged: Any) -> None:
+    """Merging takes a second on thin slices. Mostly the node's one layer is that label map already, and is copied."""
+    segmentation = node.GetSegmentation()
+    stored = {name: segmentation.GetSegment(name).GetLabelValue() for name in segmentation.GetSegmentIDs()}
+    if stored == label_of_id and segmentation.GetNumberOfLayers(LABELMAP) == 1:
+        layer = segmentation.GetLayerDataObject(0, LABELMAP)
+        if not layer.IsEmpty() and (voxels := voxels_of(layer)).any():
+            ends = np.array([(part.start - 1, part.stop) for part in box_of(voxels)[::-1]])
+            extent = ends + np.reshape(layer.GetExtent()[::2], (3, 1))
+            slicer.vtkOrientedImageDataResample.CopyImage(layer, merged, extent.ravel().tolist())
+        return
+    identifiers, values = vtkStringArray(), vtkIntArray()
+    for identifier, label in label_of_id.items():
+        identifiers.InsertNextValue(identifier)
+        values.InsertNextValue(label)
+    extent = slicer.vtkSegmentation.EXTENT_UNION_OF_EFFECTIVE_SEGMENTS_PADDED
+    node.GenerateMergedLabelmapForAllSegments(merged, extent, None, identifiers, values)
 
 
 def _count_and_centre_ras(image: Any, label: int) -> tuple[int, Any]:
@@ -111,7 +125,7 @@ def _labelmap(labels: Volume, grid: Volume) -> Any:
     image = slicer.vtkOrientedImageData()
     image.SetImageToWorldMatrix(ijk_to_ras_of(grid))
     image.SetExtent(np.column_stack([first, first + part.shape - 1])[::-1].ravel().tolist())
-    image.GetPointData().SetScalars(numpy_to_vtk(part.voxels.astype(np.uint8, copy=False).ravel(), deep=True))
+    image.GetPointData().SetScalars(numpy_to_vtk(part.voxels.astype(np.uint8, order="C").ravel()))
     return image
 
 
