@@ -53,26 +53,32 @@ def build_report(
         procedure_reported=concept(PROCEDURES.get(source.headers[0].get("Modality"), ANY_PROCEDURE)),
         imaging_measurements=[_measurement_group(group, source, segmentation) for group in groups],
     )
-    return hd.sr.Comprehensive3DSR(
+    report = hd.sr.Comprehensive3DSR(
         evidence=[*source.headers, segmentation],
         content=content,
         is_complete=True,
         coding_schemes=[hd.coding_schemes.CodingSchemeIdentificationItem(OWN_SCHEME, f"{PRODUCT} measurements")],
         **source.new_series(SERIES_NUMBER_OFFSET, f"{PRODUCT} {title} measurements"),
     )
+    # The values come last, since highdicom copies and searches all that it is given several times over.
+    for group, container in zip(groups, report.ContentSequence[-1].ContentSequence, strict=True):
+        for value in group.values:
+            container.ContentSequence.extend(one[0] for one in _measurements(value, source.frame_of_reference_uid))
+        container.ContentSequence.extend(
+            hd.sr.TextContentItem(concept(COMMENT), comment, "CONTAINS") for comment in group.comments
+        )
+    return report
 
 
 def _measurement_group(group: Group, source: Source, segmentation: hd.seg.Segmentation) -> GroupTemplate:
-    measurements = [item for value in group.values for item in _measurements(value, source.frame_of_reference_uid)]
-    template: GroupTemplate
+    """What is measured, still without its values."""
     common: dict[str, Any] = {
         "finding_type": concept(group.kind),
         "finding_sites": [hd.sr.FindingSite(concept(group.kind), concept(group.side))] if group.side else None,
         "algorithm_id": hd.sr.AlgorithmIdentification(PRODUCT, __version__),
-        "measurements": measurements,
     }
     if group.label is not None and (images := list(source.images_with(group.label))):
-        template = hd.sr.VolumetricROIMeasurementsAndQualitativeEvaluations(
+        return hd.sr.VolumetricROIMeasurementsAndQualitativeEvaluations(
             hd.sr.TrackingIdentifier(segmentation.get_segment_description(group.label).tracking_uid, group.name),
             referenced_segment=hd.sr.ReferencedSegment(
                 segmentation.SOPClassUID,
@@ -85,14 +91,7 @@ def _measurement_group(group: Group, source: Source, segmentation: hd.seg.Segmen
             ),
             **common,
         )
-    else:
-        template = hd.sr.MeasurementsAndQualitativeEvaluations(
-            hd.sr.TrackingIdentifier(new_uid(), group.name), **common
-        )
-    template[0].ContentSequence.extend(
-        hd.sr.TextContentItem(concept(COMMENT), comment, "CONTAINS") for comment in group.comments
-    )
-    return template
+    return hd.sr.MeasurementsAndQualitativeEvaluations(hd.sr.TrackingIdentifier(new_uid(), group.name), **common)
 
 
 def _measurements(value: Value, frame_of_reference_uid: str) -> Iterator[hd.sr.Measurement]:
