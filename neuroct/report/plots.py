@@ -14,7 +14,7 @@ INK, MUTED, FAINT, ACCENT, ALERT = "#1b2430", "#5b6775", "#d9dee5", "#0f6c8c", "
 def new_figure(width_inches: float = 6.4, height_inches: float = 3.0) -> tuple[Figure, Any]:
     """A figure and its one pair of axes. Its margins are fixed, since finding them would draw it twice."""
     figure = Figure((width_inches, height_inches))
-    left, bottom, rim = 0.75 / width_inches, 0.52 / height_inches, 0.12
+    left, bottom, rim = 0.75 / width_inches, 0.52 / height_inches, 0.2
     axes = figure.add_axes((left, bottom, 1 - left - rim / width_inches, 1 - bottom - rim / height_inches))
     axes.spines[["top", "right"]].set_visible(False)
     axes.spines[:].set_color(MUTED)

@@ -22,7 +22,6 @@ def bland_altman_figure(agreement: Agreement, unit: str, decimals: int) -> Figur
     left, right = axes.get_xlim()
     axes.set_xlim(left, right + LABEL_ROOM * (right - left))
     axes.locator_params(nbins=5)
-    axes.locator_params(axis="x", prune="upper")  # a long number at the very end would be cut off
     suffix = f" ({unit})" if unit else ""
     axes.set(xlabel=f"Mean{suffix}", ylabel=f"Difference{suffix}")
     return figure

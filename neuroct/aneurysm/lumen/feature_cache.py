@@ -52,7 +52,7 @@ def digest_of(value: Any) -> bytes:
     for part in _parts(value):
         digest.update(repr(getattr(part, "shape", part)).encode())
         if isinstance(part, np.ndarray | np.generic):
-            content = np.ascontiguousarray(part).ravel().view(np.uint8)
+            content = np.ascontiguousarray(part).ravel().view(np.uint8).data
             pieces = (content[start : start + PIECE_BYTES] for start in range(0, len(content), PIECE_BYTES))
             digest.update(b"".join(map_in_threads(lambda piece: hashlib.sha256(piece).digest(), pieces)))
     return digest.digest()

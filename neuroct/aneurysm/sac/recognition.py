@@ -19,7 +19,7 @@ def holds_click(cut: Cut) -> bool:
 
 def may_be_meant(cut: Cut) -> bool:
     """A click at the foot of a sac with no crease means that sac, wherever its neck is put."""
-    return cut.in_sac.any() and holds_click(cut.generous)
+    return bool(cut.in_sac.any()) and holds_click(cut.generous)
 
 
 def sac_probability(cut: Cut, model: SacModel) -> float:
