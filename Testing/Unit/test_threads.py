@@ -1,3 +1,5 @@
+import time
+
 import numpy as np
 import pytest
 
@@ -24,3 +26,12 @@ def test_a_product_in_pieces_is_the_whole_product(monkeypatch, count):
     rng = np.random.default_rng(0)
     rows, matrix = rng.random((count, 1024)), rng.random((1024, 32))  # eight rows to a piece
     np.testing.assert_allclose(threads.unthreaded_rows(rows, matrix), rows @ matrix)
+
+
+def test_closing_a_stream_drops_the_items_that_have_not_begun(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    begun = []
+    stream = threads.stream_in_threads(lambda item: (begun.append(item), time.sleep(0.05)), range(200))
+    next(stream)
+    stream.close()
+    assert 0 < len(begun) < 200

@@ -2,7 +2,7 @@
 
 import operator
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from math import ceil
@@ -41,11 +41,16 @@ def thread_count() -> int:
 
 def map_in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """The results in the items' order. The first error is raised, and items that have not begun are dropped."""
-    jobs = list(items)
-    if len(jobs) < 2 or (count := thread_count()) == 1:
-        return list(map(function, jobs))
+    return list(stream_in_threads(function, list(items)))
+
+
+def stream_in_threads(function: Callable[[Item], Result], items: Sequence[Item]) -> Generator[Result, None, None]:
+    """The same, each result as soon as it is there. Closing the stream drops the items that have not begun."""
+    if len(items) < 2 or (count := thread_count()) == 1:
+        yield from map(function, items)
+        return
     with ThreadPoolExecutor(count, WORKER) as pool:
-        return list(pool.map(function, jobs))
+        yield from pool.map(function, items)
 
 
 def side_by_side(*jobs: Callable[[], Any]) -> list[Any]:

@@ -1,5 +1,6 @@
 """All vessels: the arteries are traced in the whole scan, and the lumen is segmented in tiles along them."""
 
+from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +17,7 @@ from neuroct.aneurysm.lumen.posteriors import TissueModel
 from neuroct.aneurysm.lumen.segmentation import Lumen
 from neuroct.aneurysm.tissue import Tissue
 from neuroct.errors import InputError
-from neuroct.numerics.threads import map_in_threads, thread_count
+from neuroct.numerics.threads import stream_in_threads
 from neuroct.progress import Progress, part_of
 from neuroct.volume import Volume
 
@@ -51,9 +52,10 @@ def segment_whole_scan(angiogram: Angiogram, model: TissueModel, progress: Progr
         return computed(model.cache, _segment_tile, angiogram, arteries, tile, near, local, key=key)
 
     tiles, lumens = _tiles(angiogram.fine.whole, backbone), []
-    for start in range(0, len(tiles), batch := 2 * thread_count()):
-        progress("Segmenting the arteries", 0.2 + 0.8 * start / len(tiles))
-        lumens += map_in_threads(segment, tiles[start : start + batch])
+    with closing(stream_in_threads(segment, tiles)) as segmented:
+        for number, lumen in enumerate(segmented):
+            progress("Segmenting the arteries", 0.2 + 0.8 * number / len(tiles))
+            lumens.append(lumen)
     return arteries, lumens
 
 
