@@ -19,7 +19,6 @@ def artery_ends(lines: Centerlines, lumen_mask: Volume, scan: Volume) -> np.ndar
     """Rows of LPS, the thickest artery first. One that tapers away, joins another or leaves the scan does not end."""
     evidence_mm = lines.piece_evidence_mm()
     in_main_piece = evidence_mm[lines.pieces] > min(MAIN_PIECE_MM, evidence_mm.max() / 2)
-    mended = lines.points[np.isposinf(lines.points.log_odds)]  # the user's vessel points, and the gaps that they bridge
     lines, ends = lines.among(in_main_piece & (lines.points.radii_mm > LEAST_RADIUS_MM)), []
     for tip in np.flatnonzero(lines.degrees == 1):
         stump = lines.points[lines.walk_from(tip, STUMP_POINTS)]
@@ -28,8 +27,7 @@ def artery_ends(lines: Centerlines, lumen_mask: Volume, scan: Volume) -> np.ndar
             len(stump) == STUMP_POINTS and radius_mm > MAIN_RADIUS_MM and np.median(stump.log_odds) > STUMP_LOG_ODDS
         )
         in_view = scan.contains(tip_lps + LOOK_MM * np.vstack([scan.axes_lps, -scan.axes_lps])).all()
-        is_mended = (mended.gaps_mm(tip_lps) < 2 * radius_mm).any()
-        if is_main and in_view and not is_mended and _is_dead_end(lumen_mask, tip_lps, radius_mm):
+        if is_main and in_view and _is_dead_end(lumen_mask, tip_lps, radius_mm):
             ends.append([radius_mm, *tip_lps])
     return np.reshape(sorted(ends, reverse=True), (-1, 4))[:, 1:]
 
