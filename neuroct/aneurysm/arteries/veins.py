@@ -1,5 +1,6 @@
 """A lumpy vein has the shape of a sac. Only the arteries of the same scan show that it is too dim for one."""
 
+from neuroct.aneurysm.arteries.angiogram import Angiogram
 from neuroct.aneurysm.arteries.at_click import SNAP_MM, ClickedLumen
 from neuroct.aneurysm.arteries.medial_points import find_medial_points
 from neuroct.aneurysm.lumen.feature_cache import computed
@@ -18,8 +19,7 @@ def refuse_vein(found: ClickedLumen, model: TissueModel) -> None:
     is_dim = angiogram.background.is_hounsfield and found.lumen_hu < BRIGHTEST_VEIN_HU
     if is_marked or model.parameters.lumen_hu or not is_dim:
         return
-    box, tissue_hu = angiogram.coarse.box_around(angiogram.scan.ends_lps, 0), angiogram.background.level
-    level = computed(model.cache, lambda: find_medial_points(angiogram, box)[1].usual, key=angiogram.scan)
+    level, tissue_hu = computed(model.cache, _level_of_scan, angiogram, key=angiogram.scan), angiogram.background.level
     if level <= angiogram.lumen_heights[0]:
         comparison = "and no contrast-filled artery was found in the scan"
     elif found.lumen_hu - tissue_hu < VEIN_FRACTION * level:
@@ -31,3 +31,7 @@ def refuse_vein(found: ClickedLumen, model: TissueModel) -> None:
         f"The vessel at LPS {place} has {found.lumen_hu:.0f} HU, {comparison}. It looks like a vein. "
         "If it is an aneurysm, mark it with a vessel point."
     )
+
+
+def _level_of_scan(angiogram: Angiogram) -> float:
+    return find_medial_points(angiogram, angiogram.coarse.box_around(angiogram.scan.ends_lps, 0))[1].usual

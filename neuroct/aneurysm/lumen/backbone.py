@@ -27,15 +27,14 @@ class Backbone:
     def near(self, grid: Volume) -> "Backbone":
         """The part that bears on a region."""
 
+        heights_mm = grid.corners_lps[:, 2]
+
         def within(points_lps: np.ndarray, margin_mm: float) -> np.ndarray:
             # A whole head has many tiles, and one coordinate rules out most of its points for each.
-            middle_lps, reach_mm = (
-                grid.ends_lps.mean(axis=0),
-                (grid.shape + np.ones(3)) * grid.spacing_mm / 2 + margin_mm,
-            )
-            rows = np.flatnonzero(np.abs(points_lps[:, 2] - middle_lps[2]) < reach_mm @ np.abs(grid.axes_lps[:, 2]))
+            reach_mm = np.ptp(heights_mm) / 2 + 2 * (margin_mm + grid.spacing_mm.max())
+            rows = np.flatnonzero(np.abs(points_lps[:, 2] - heights_mm.mean()) < reach_mm)
             indices, margin = grid.lps_to_index(points_lps.take(rows, axis=0)), margin_mm / grid.spacing_mm
-            return rows[np.logical_and.reduce(list(((indices > -margin) & (indices < grid.shape + margin)).T))]
+            return rows[((indices > -margin) & (indices < grid.shape + margin)).all(axis=1)]
 
         spheres, core = within(self.centres_lps, REACH_MM / 2), within(self.core_lps, 2 * CORE_MM)
         return Backbone(self.centres_lps[spheres], self.radii_mm[spheres], self.core_lps[core], self.is_marked[core])
